@@ -16,57 +16,16 @@
 Words choose the rows whose names contain one. It needs a system that can fork.
 """
 
-import multiprocessing
-import statistics
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import peers
+from timing import HEADER, chosen, measure, report
 from workloads import MODELS
 
 import gridrl as gr
-from gridrl import jit
-
-REPEATS = 7
-PATIENCE = 20
-"""Seconds after which a first call is given up, or sooner once another peer has been quick."""
-
-fork = multiprocessing.get_context("fork")
-
-
-def timed(call):
-    start = time.perf_counter()
-    result = call()
-    return getattr(call, "seconds", time.perf_counter() - start), result
-
-
-def measure(set_up, mdp, best=np.inf):
-    """The median warm time and the result, from a process of its own; `None` if it takes long."""
-
-    def work(pipe):
-        call = set_up(mdp)
-        pipe.send("ready")
-        with jit.forced(True):
-            seconds, result = timed(call)
-            pipe.send("warm")
-            times = [seconds] if seconds > 3 + 3 * best else [timed(call)[0]]
-            while times[0] < 2 * best and (len(times) < REPEATS or sum(times) < 0.3):
-                times.append(timed(call)[0])
-        pipe.send((statistics.median(times), result))
-
-    ours, theirs = fork.Pipe()
-    process = fork.Process(target=work, args=(theirs,))
-    process.start()
-    theirs.close()
-    try:
-        ours.recv()
-        return ours.recv() and ours.recv() if ours.poll(min(PATIENCE, 5 + 2 * best)) else None
-    finally:
-        process.kill()
-        process.join()
 
 
 def reference(mdp):
@@ -112,18 +71,8 @@ def compare_learning(name, seed, episodes):
     report(f"{name}, per million steps", 1e6 * ours / steps, 1e6 * theirs / their_steps, "mdplib")
 
 
-def report(name, ours, theirs, peer):
-    mine, other = (f"{float(f'{1000 * seconds:.3g}'):,g}" for seconds in (ours, theirs))
-    beside = f"{other} | {theirs / ours:.1f}" if theirs < np.inf else " | "
-    print(f"| {name} | {mine} | {beside} | {peer} |", flush=True)
-
-
-def chosen(name):
-    return len(sys.argv) == 1 or any(word in name for word in sys.argv[1:])
-
-
 if __name__ == "__main__":
-    print("| Work | gridrl (ms) | Peer (ms) | Ratio | Fastest peer |\n|---|--:|--:|--:|---|")
+    print(HEADER)
     for name in filter(chosen, MODELS):
         compare_planning(name, MODELS[name]())
     if chosen(name := "Q-learning, one run"):

@@ -10,8 +10,10 @@ from gridrl.arrays import Floats, Numbers
 from gridrl.layout import Layout
 from gridrl.mdp import MDP
 from gridrl.plot import cells
-from gridrl.plot.cells import Points, Scale
-from gridrl.plot.theme import BLUE, GREEN, GREY, INK, ORANGE, PINK, chart, inches
+from gridrl.plot.cells import Points
+from gridrl.plot.colours import rgba
+from gridrl.plot.theme import GREEN, GREY, INK, ORANGE, chart, inches
+from gridrl.plot.ticks import spaced
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -95,7 +97,8 @@ class Board:
             text = cells.mark_text(mark)
             if taken.get(at):
                 if self.legible(cells.SMALL_TEXT * 1.2):
-                    self.write(at + cells.MARK_AT, text, cells.SMALL_TEXT, ha="left", weight="bold")
+                    height = cells.text_size([text], 0.76, cells.SMALL_TEXT)
+                    self.write(at + cells.MARK_AT, text, height, ha="left", weight="bold")
             else:
                 height = cells.text_size([text], 0.66, max(0.3, 7 / self.points))
                 self.write(at, text, height, weight="bold")
@@ -104,10 +107,10 @@ class Board:
         """Text centred on a point."""
         self.canvas.write(self.ax, at, text, height, **style)
 
-    def arrows(self, weights: Floats, *, beside_text: bool) -> None:
-        """Draw the (S, A) `choices`: moves as arrows, and other actions by name."""
+    def arrows(self, weights: Floats, *, beside_text: bool) -> bool:
+        """Draw the (S, A) `choices`, moves as arrows and others by name, and say if all fit."""
         if not self.legible(0.6):
-            return
+            return False
         weights = weights[self.states]
         outlines = [
             at + outline
@@ -121,6 +124,7 @@ class Board:
         if self.legible(height):
             for at, text in zip(self.centres, names, strict=True):
                 self.write(at + cells.NOTE_AT * beside_text, text, height)
+        return self.legible(height) or not any(names)
 
     def path(self, points: Points, colour: str) -> None:
         """A line from a dot to an arrowhead, which stops short of the marks at its ends."""
@@ -136,48 +140,23 @@ class Board:
         self.canvas.disc(self.ax, start, size / 3.5, color=colour, zorder=3)
         self.canvas.fill(self.ax, [self.canvas.head(tip, last, size)], colour, zorder=3)
 
-    def colour_bar(self, scale: Scale, opacity: float, caption: str = "") -> None:
-        """A key to the colours, for cells too small to hold their numbers."""
-        from matplotlib.cm import ScalarMappable
-        from matplotlib.colors import ListedColormap, Normalize
-
-        colours = tints(scale, np.linspace(scale.low, scale.high, 128), opacity) / 255
-        key = ScalarMappable(Normalize(scale.low, scale.high), ListedColormap(colours))
+    def key_place(self) -> Axes:
+        """Axes for a colour bar: under a wide board, and beside any other."""
         rows, cols = self.layout.shape
         wide = cols >= 2 * rows
         point = 1 / (self.points * (rows if wide else cols))
         box = (0.2, -30 * point, 0.6, 8 * point) if wide else (1 + 8 * point, 0, 10 * point, 1)
-        place = self.ax.inset_axes(box)
-        lie = "horizontal" if wide else "vertical"
-        self.ax.figure.colorbar(key, cax=place, orientation=lie, label=caption)
-        place.spines["outline"].set_edgecolor(GREY)
+        return self.ax.inset_axes(box)
 
     def number_axes(self) -> None:
         """Number the rows and the columns."""
-        from matplotlib.ticker import MaxNLocator
-
-        rows, cols = self.layout.shape
-        locator = MaxNLocator(12 if self.legible(0.35) else 5, integer=True, steps=[1, 2, 5, 10])
+        most = 12 if self.legible(0.35) else 5
         down, across = (
-            [int(k) for k in locator.tick_values(0, max(n - 1, 1)) if 0 <= k < n]
-            for n in (rows, cols)
+            spaced(n, most) if n * self.points > 12 * min(n, most) else [0]
+            for n in self.layout.shape
         )
         heights = cells.centres(self.layout, [(row, 0) for row in down]).imag
         self.ax.set_yticks(heights, map(str, down))
         self.ax.set_xticks(np.add(across, 0.5), map(str, across))
         self.ax.tick_params(length=0)
         self.ax.grid(False)
-
-
-def rgba(colour: str, opacity: float) -> Numbers:
-    """A colour as four bytes."""
-    return np.array([*bytes.fromhex(colour[1:]), round(255 * opacity)], dtype=np.uint8)
-
-
-def tints(scale: Scale, values: Floats, opacity: float) -> Numbers:
-    """Four bytes of colour for each value. An infinite value is pink."""
-    strength = scale.strength(values)
-    colours = np.where((strength > 0)[..., None], rgba(BLUE, 0), rgba(ORANGE, 0))
-    colours[..., 3] = np.round(255 * opacity * np.abs(strength))
-    colours[np.isinf(values)] = rgba(PINK, opacity)
-    return colours

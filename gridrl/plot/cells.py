@@ -3,6 +3,7 @@
 A cell is a unit square, x runs to the right and y runs down. A point is the complex number x + iy.
 """
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
@@ -10,7 +11,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gridrl.arrays import Floats, Ints, floats, row_max
+from gridrl.arrays import Floats, Ints, floats, number, row_max
 from gridrl.errors import GridrlError
 from gridrl.layout import Layout
 from gridrl.mdp import MDP
@@ -41,19 +42,18 @@ class Scale:
 
     @classmethod
     def of(cls, values: Floats) -> Self:
-        """The scale that spans the finite values."""
+        """The scale that spans the finite values. If they are all equal, it starts from 0."""
         finite = values[np.isfinite(values)]
-        return cls(float(finite.min()), float(finite.max())) if finite.size else cls(0, 0)
+        low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
+        if math.isclose(low, high):
+            low, high = sorted((0.0, 2.5 * high or 1.0))
+        return cls(low, high)
 
     def strength(self, values: Floats) -> Floats:
         """From −1, the strongest orange, to 1, the strongest blue."""
-        far = max(abs(self.low), abs(self.high))
-        near = max(self.low, -self.high, 0)
-        if far - near <= 1e-9 * far:
-            share = np.where(np.isinf(values), 1, 0.4)
-        else:
-            floor = 0.1 if near else 0
-            share = floor + (1 - floor) * np.clip((np.abs(values) - near) / (far - near), 0, 1)
+        near, far = max(self.low, -self.high, 0), max(abs(self.low), abs(self.high))
+        floor = 0.1 if near else 0
+        share = floor + (1 - floor) * np.clip((np.abs(values) - near) / (far - near), 0, 1)
         return np.asarray(np.nan_to_num(np.sign(values) * share))
 
 
@@ -63,6 +63,14 @@ def per_state(mdp: MDP, values: ArrayLike, what: str, *, ndim: int = 1) -> Float
     if given.shape != mdp.R.shape[:ndim]:
         raise GridrlError(f"{what} must have shape {mdp.R.shape[:ndim]}, not {given.shape}")
     return given
+
+
+def interval(given: tuple[float, float], what: str) -> tuple[float, float]:
+    """Two numbers, the lower first."""
+    if floats(given, what).shape != (2,):
+        raise GridrlError(f"{what} must be two numbers, not {given!r:.60}")
+    low = number(given[0], "the lower limit")
+    return low, number(given[1], "the upper limit", low)
 
 
 def choices(mdp: MDP, policy: ArrayLike) -> Floats:

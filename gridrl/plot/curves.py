@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import textwrap
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
@@ -12,7 +13,9 @@ from numpy.typing import ArrayLike
 
 from gridrl.arrays import Floats, Ints, count, floats, number
 from gridrl.errors import GridrlError
-from gridrl.plot.theme import COLORS, INK, chart, inches, label
+from gridrl.plot.cells import interval
+from gridrl.plot.theme import COLORS, INK, chart, inches, label, nth_colour
+from gridrl.plot.ticks import whole_numbers
 from gridrl.plot.wording import width
 
 if TYPE_CHECKING:
@@ -65,6 +68,7 @@ def learning_curve(
     if not isinstance(levels, Mapping | None):
         raise GridrlError(f"levels must map names to numbers, not {levels!r:.60}")
     exact = {key: number(level, f"level {key!r}") for key, level in (levels or {}).items()}
+    ylim = None if ylim is None else interval(ylim, "ylim")
     ax = ax or chart(size=(4.8, 3.4))
     entries: dict[str, Artist] = {}
     colours = _colours(named)
@@ -77,6 +81,8 @@ def learning_curve(
         kept = thinned(runs.mean(axis=0), log=log_x)
         mean = runs[:, kept].mean(axis=0)
         (entries[key],) = ax.plot(at[kept], mean, color=colour, linestyle=_line(k))
+        if len(at) == 1:
+            ax.lines[-1].set_marker("o")
         if len(runs) > 1:
             half = _half_width(runs[:, kept])
             ax.fill_between(at[kept], mean - half, mean + half, color=colour, alpha=0.25, lw=0)
@@ -85,6 +91,8 @@ def learning_curve(
         entries.setdefault(key, line)
     if log_x:
         ax.set_xscale("log")
+    elif x is None:
+        ax.xaxis.set_major_locator(whole_numbers())
     ax.margins(x=0.01)
     if ylim is not None:
         ax.set_ylim(ylim)
@@ -115,7 +123,7 @@ def convergence(
         title: The heading.
         ax: Where to draw; by default a new figure.
     """
-    from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
+    from matplotlib.ticker import FuncFormatter, NullLocator
 
     named = _named(errors, "errors", 1)
     limits = {} if bounds is None else _named(bounds, "bounds", 1, default="bound")
@@ -144,7 +152,7 @@ def convergence(
         kept = thinned(y)
         entries.setdefault(key, ax.plot(at[kept], y[kept], **look)[0])
     if x is None:
-        ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+        ax.xaxis.set_major_locator(whole_numbers())
     low, high = ax.get_ylim()
     if high < 100 * low:
         ax.set_ylim(10 ** math.floor(math.log10(low)), 10 ** math.ceil(math.log10(high)))
@@ -169,7 +177,7 @@ def legend(ax: Axes, handles: Sequence[Artist], names: Sequence[str], *, below: 
     """A legend of plain text, `below` points under the axes, where it hides nothing."""
     from matplotlib.transforms import ScaledTranslation
 
-    texts = [str(text) for text in names]
+    texts = [textwrap.fill(str(text), 48) for text in names]
     widths = [0.5 + 0.14 * width(text) for text in texts]
     fitting = [
         columns
@@ -198,6 +206,8 @@ def legend(ax: Axes, handles: Sequence[Artist], names: Sequence[str], *, below: 
 def _named(given: Named, what: str, ndim: int, default: str = "") -> dict[str, Floats]:
     named = given if isinstance(given, Mapping) else {default: given}
     arrays = {key: floats(array, what) for key, array in named.items()}
+    if not arrays:
+        raise GridrlError(f"{what} is empty")
     for key, array in arrays.items():
         if not 1 <= array.ndim <= ndim or not array.size:
             wanted = "(episodes,) or (seeds, episodes)" if ndim == 2 else "(sweeps,)"
@@ -214,7 +224,7 @@ def _positions(x: ArrayLike | None, length: int, first: int) -> Floats:
 
 
 def _colours(named: Mapping[str, Floats]) -> dict[str, str]:
-    return {key: COLORS[k % len(COLORS)] for k, key in enumerate(named)}
+    return {key: nth_colour(k) for k, key in enumerate(named)}
 
 
 def _line(k: int) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from numbers import Integral
@@ -18,7 +19,7 @@ from gridrl.plot.arrangement import arrange
 from gridrl.plot.cells import Points
 from gridrl.plot.routing import Route, Sheet, along, part, route_all
 from gridrl.plot.theme import BLUE, GREY, INK, ORANGE, chart, label
-from gridrl.plot.wording import name, numbers, short, width
+from gridrl.plot.wording import clipped, name, numbers, short, width
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -80,8 +81,9 @@ def graph(
     taken = np.zeros(mdp.R.shape) if policy is None else cells.choices(mdp, policy)
     if v is not None:
         cells.per_state(mdp, v, "v")
-    names = [name(state) for state in mdp.states]
-    radius = float(np.clip(0.045 * max(map(len, names)) + 0.08, 0.22, 0.42))
+    names = [textwrap.wrap(clipped(name(state), 30), 11) or [""] for state in mdp.states]
+    longest = max(max(*map(len, lines), 3 * len(lines)) for lines in names)
+    radius = float(np.clip(0.045 * longest + 0.08, 0.22, 0.42))
     actions = _actions(mdp, taken > 0)
     places = _places(mdp, actions, positions, radius)
     routes = route_all(places, radius, [(action.state, action.targets) for action in actions])
@@ -100,17 +102,19 @@ def graph(
     points = np.concatenate(extent)
     low = complex(points.real.min(), points.imag.min()) - (0.07 + 0.07j)
     high = complex(points.real.max(), points.imag.max()) + (0.07 + 0.07j)
-    size = (high - low) * min(1.1, 6.4 / (high - low).real)
+    size = (high - low) * float(np.clip(6.4 / (high - low).real, 0.6, 1.1))
     ax = ax or chart(size=(size.real + 0.1, size.imag + (0.4 if title else 0.1)))
     canvas.frame(ax, low, high)
 
-    for place, text, ends in zip(places, names, mdp.terminal, strict=True):
+    for place, lines, ends in zip(places, names, mdp.terminal, strict=True):
         if ends:
             box = canvas.square(place, 0.88 * radius)
             canvas.fill(ax, [box], (GREY, 0.3), edgecolor=INK, linewidth=1.1)
         else:
             canvas.disc(ax, place, radius, facecolor=(BLUE, 0.14), edgecolor=INK, linewidth=1.1)
-        canvas.write(ax, place, text, min(1.1 * _FONT, 3 * radius / max(len(text), 1)))
+        height = min(1.1 * _FONT, 3 * radius / max(*map(len, lines), 3 * len(lines)))
+        for k, text in enumerate(lines):
+            canvas.write(ax, place + 1.1j * height * ((len(lines) - 1) / 2 - k), text, height)
     for action, route in zip(actions, routes, strict=True):
         colour, weight = (BLUE, 1.9) if action.taken else (INK, 1.0)
         curves = [_outside(curve, places, mdp, radius) for curve in route.curves]
@@ -160,7 +164,7 @@ def _actions(mdp: MDP, taken: Mask) -> list[_Action]:
             steps = zip(targets, texts, strict=True)
             actions += [_Action(s, taken[s, a], [target], text, []) for target, text in steps]
         else:
-            title = _title(mdp, a) + f"…{_title(mdp, group[-1])}" * (len(group) > 2)
+            title = _title(mdp, group if len(group) > 2 else [a])
             reward = _reward(mdp.R[s, a]) if shared and mdp.reward_size.any() else ""
             actions.append(_Action(s, taken[s, a], targets, (title, reward), texts))
     return actions
@@ -170,9 +174,11 @@ def _reward(r: float) -> str:
     return short(r, signed=True, digits=2 if abs(r) < 10 else 4)
 
 
-def _title(mdp: MDP, a: int) -> str:
-    """An action's name. A bare number would be taken for a probability or a reward."""
-    return "a" * isinstance(mdp.actions[a], Integral) + name(mdp.actions[a])
+def _title(mdp: MDP, group: list[int]) -> str:
+    """The actions' names. A bare number would be taken for a probability or a reward."""
+    names = ["a" * isinstance(mdp.actions[a], Integral) + name(mdp.actions[a]) for a in group]
+    unbroken = len(group) > 3 and group[-1] - group[0] < len(group)
+    return f"{names[0]}…{names[-1]}" if unbroken else ", ".join(names)
 
 
 def _places(

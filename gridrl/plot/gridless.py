@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,17 +9,16 @@ import numpy as np
 from gridrl.arrays import Floats, Mask, Numbers, floats
 from gridrl.mdp import MDP
 from gridrl.plot import cells
-from gridrl.plot.board import tints
+from gridrl.plot.colours import tints, value_key
 from gridrl.plot.curves import thinned
 from gridrl.plot.theme import BLUE, GREY, INK, ORANGE, PINK, chart, inches, label
-from gridrl.plot.wording import name, numbers
+from gridrl.plot.ticks import MOST_NAMED, name_ticks, room_for, tick_name
+from gridrl.plot.wording import numbers, width
 from gridrl.policies import TIE_TOLERANCE
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.axis import Axis
 
-_MOST_NAMED = 12
 _MOST_VECTOR_DOTS = 1000
 
 
@@ -30,27 +28,30 @@ def values(
     """Labelled bars for a few states, and a line for many."""
     given = floats(v, "v")
     finite = np.isfinite(given)
-    if mdp.n_states <= _MOST_NAMED:
-        ax = ax or chart(size=(4.4, 0.8 + 0.34 * mdp.n_states))
+    if mdp.n_states <= MOST_NAMED:
+        names, texts = [tick_name(state) for state in mdp.states], numbers(v, decimals)
+        across = 4.4 + room_for(mdp.states)
+        if weights is not None:
+            taken = cells.action_names(mdp, weights)
+            names = [f"{s}: {tick_name(a)}" if a else s for s, a in zip(names, taken, strict=True)]
+            across += room_for(taken)
+        ax = ax or chart(size=(across, max(1.8, 0.8 + 0.34 * mdp.n_states)))
         colours = [ORANGE if x < 0 else BLUE for x in given]
         bars = ax.barh(
             range(mdp.n_states), np.where(finite, given, 0), 0.62, color=colours, alpha=0.8
         )
-        ax.bar_label(bars, numbers(v, decimals), padding=3)
-        names = [name(state) for state in mdp.states]
-        if weights is not None:
-            taken = cells.action_names(mdp, weights)
-            names = [f"{s}: {a}" if a else s for s, a in zip(names, taken, strict=True)]
+        ax.bar_label(bars, texts, padding=3)
         ax.set_yticks(range(mdp.n_states), names, parse_math=False)
         ax.set_ylim(mdp.n_states - 0.5, -0.5)
         ax.axvline(0, color=GREY, linewidth=0.8)
         low, high = given[finite].min(initial=0), given[finite].max(initial=0)
-        room = 0.25 * (high - low or 1)
+        room = max(0.25, 0.1 * max(map(width, texts))) * (high - low or 1)
         ax.set_xlim(low - room * (low < 0), high + room * (given.max() >= 0 or not finite.all()))
         ax.grid(False)
         return label(ax, xlabel="Value", ylabel="State" if weights is None else "State: action")
 
-    ax = ax or chart()
+    beside = 0 if weights is None else room_for(mdp.actions)
+    ax = ax or chart(size=(4.8 + beside, 3.1 + room_for(mdp.states[-MOST_NAMED:])))
     heights = np.where(finite & ~(mdp.terminal & (given == 0)), given, np.nan)
     kept = thinned(heights)
     ax.plot(kept, heights[kept], color=BLUE, marker="o" if mdp.n_states <= 40 else "", markersize=4)
@@ -59,7 +60,7 @@ def values(
         lost = lost[thinned(lost.astype(float))]
         ax.plot(lost, np.full(len(lost), 0.03), "v", label="−∞", **foot)
         ax.legend(frameon=False)
-    _name_ticks(ax.xaxis, mdp.states, 6)
+    name_ticks(ax.xaxis, mdp.states)
     if weights is not None and mdp.n_actions > 1:
         side = ax.twinx()
         _dots(mdp, weights, side, ORANGE)
@@ -70,9 +71,10 @@ def values(
 
 def policy(mdp: MDP, weights: Floats, ax: Axes | None) -> Axes:
     """A dot for each action that each state may take."""
-    ax = ax or chart(size=(4.8, min(3.1, 1.1 + 0.35 * mdp.n_actions)))
+    down = min(3.1, 1.1 + 0.35 * mdp.n_actions) + room_for(mdp.states[-MOST_NAMED:])
+    ax = ax or chart(size=(4.8 + room_for(mdp.actions), down))
     _dots(mdp, weights, ax, BLUE)
-    _name_ticks(ax.xaxis, mdp.states, 6)
+    name_ticks(ax.xaxis, mdp.states)
     return label(ax, xlabel="State", ylabel="Action")
 
 
@@ -82,11 +84,15 @@ def table(mdp: MDP, q: Numbers, shown: Mask, decimals: int | None, ax: Axes | No
     q, shown = q[live], shown[live]
     given = np.where(shown, floats(q, "q"), np.nan)
     rows, cols = given.shape
-    ax = ax or chart(size=(min(1.2 + 0.8 * cols, 5), min(0.9 + 0.34 * rows, 5)))
-    width, height = inches(ax)
-    colours = tints(cells.Scale.of(given), given, cells.TINT)
-    if width / cols >= 0.4 and height / rows >= 0.17:
-        ax.pcolormesh(np.arange(cols), np.arange(rows), colours / 255, edgecolors="none")
+    states = [mdp.states[s] for s in live]
+    across = min(1.2 + 0.8 * cols, 5) + room_for(states[-MOST_NAMED:])
+    ax = ax or chart(size=(across, min(0.9 + 0.34 * rows, 5) + room_for(mdp.actions)))
+    scale, (across, down) = cells.Scale.of(given), inches(ax)
+    colours = tints(scale, given, cells.TINT)
+    written = across / cols >= 0.4 and down / rows >= 0.17
+    if written:
+        edges = (np.arange(n + 1) - 0.5 for n in (cols, rows))
+        ax.pcolormesh(*edges, colours / 255, edgecolors="none")
         places = np.argwhere(shown).tolist()
         bold = greatest(given)[shown]
         for (s, a), text, best in zip(places, numbers(q[shown], decimals), bold, strict=True):
@@ -94,9 +100,10 @@ def table(mdp: MDP, q: Numbers, shown: Mask, decimals: int | None, ax: Axes | No
             ax.text(a, s, text, ha="center", va="center", color=INK, weight=weight)
     else:
         ax.imshow(colours, aspect="auto", interpolation="nearest")
+        value_key(ax.inset_axes((1.03, 0, 0.04, 1)), scale, given, cells.TINT)
     ax.set(xlim=(-0.5, cols - 0.5), ylim=(rows - 0.5, -0.5), frame_on=False)
-    _name_ticks(ax.xaxis, mdp.actions, 6)
-    _name_ticks(ax.yaxis, [mdp.states[s] for s in live], 10)
+    name_ticks(ax.xaxis, mdp.actions, every=written)
+    name_ticks(ax.yaxis, states, every=written)
     ax.tick_params(length=0)
     ax.grid(False)
     return label(ax, xlabel="Action", ylabel="State")
@@ -116,27 +123,9 @@ def _dots(mdp: MDP, weights: Floats, ax: Axes, colour: str) -> None:
     states, actions = states[distinct], actions[distinct]
     size = 7 if mdp.n_states <= 30 else 2.5
     sizes = np.round(cells.arrow_scale(weights[states, actions]), 1)
+    many = len(states) > _MOST_VECTOR_DOTS
     for scale in np.unique(sizes):
-        x, y, many = (
-            states[sizes == scale],
-            actions[sizes == scale],
-            len(states) > _MOST_VECTOR_DOTS,
-        )
+        x, y = states[sizes == scale], actions[sizes == scale]
         ax.plot(x, y, "o", color=colour, markersize=size * scale, rasterized=many)
     ax.set_ylim(-0.5 - 0.02 * mdp.n_actions, 1.02 * mdp.n_actions - 0.5)
-    _name_ticks(ax.yaxis, mdp.actions, 6)
-
-
-def _name_ticks(axis: Axis, labels: Sequence[Any], most: int) -> None:
-    """Put labels at their positions: all of them if they are few, else about `most`."""
-    from matplotlib.ticker import MaxNLocator
-
-    ticks = list(range(len(labels)))
-    if len(labels) > _MOST_NAMED:
-        # Consecutive integers get round ticks, wherever they start.
-        first = labels[0] if isinstance(labels[0], int) else 0
-        spaced = MaxNLocator(most, integer=True, steps=[1, 2, 5, 10]).tick_values(
-            first, first + len(labels) - 1
-        )
-        ticks = [int(k) - first for k in spaced if 0 <= k - first < len(labels)]
-    axis.set_ticks(ticks, [name(labels[k]) for k in ticks], parse_math=False)
+    name_ticks(ax.yaxis, mdp.actions)

@@ -8,22 +8,22 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridrl.arrays import count, number
+from gridrl.arrays import count
 from gridrl.errors import GridrlError
 from gridrl.layout import MOVES
 from gridrl.mdp import MDP
 from gridrl.plot import cells, gridless
-from gridrl.plot.board import Board, tints
+from gridrl.plot.board import Board
 from gridrl.plot.cells import Scale
+from gridrl.plot.colours import action_key, action_tints, tints, value_key
 from gridrl.plot.curves import legend
-from gridrl.plot.theme import COLORS, GREY, label
+from gridrl.plot.theme import GREY, label, nth_colour
 from gridrl.plot.wording import numbers
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-
-_LONGEST_ROW = 14
+_LONGEST_ROW, _MOST_QUARTERED = 14, 900
 
 
 def grid(
@@ -51,7 +51,7 @@ def grid(
     board = Board(mdp, mdp.layout, ax, cell=0.58)
     board.paint_map()
     board.marks(np.zeros(mdp.n_states, dtype=bool))
-    colours = [COLORS[k % len(COLORS)] for k in range(len(routes))]
+    colours = [nth_colour(k) for k in range(len(routes))]
     for k, points in enumerate(routes):
         apart = 0.3 * (k - (len(routes) - 1) / 2) / len(routes)
         board.path(points + apart * (1 + 1j), colours[k])
@@ -75,16 +75,17 @@ def values(
 ) -> Axes:
     """Draw one number a state, and a policy's arrows.
 
-    Cells are blue above 0 and orange below. Where they are too small to read, a colour bar
-    replaces the numbers, and then the arrows go too. A model with no layout gets a chart, as does
-    one whose layout is a single long row.
+    Cells are blue above 0, orange below and pink at −∞. Where they are too small to read, a colour
+    bar replaces the numbers, and then the arrows go too. A model with no layout gets a chart, as
+    does one whose layout is a single long row.
 
     Args:
         mdp: The model.
         v: (S,) numbers. Short `Fraction`s are written exactly, and NaN leaves a cell blank.
         policy: (S,) action indices, (S, A) probabilities or an (S, A) mask. Every action that it
             may take is drawn, the less likely ones smaller.
-        decimals: How many to write; by default the largest value gets three digits.
+        decimals: How many to write; by default the largest value gets three digits. A value
+            of a million or more is always written as `1.23e6` is.
         limits: The values at the ends of the colour scale, so that several plots can share one.
         title: The heading, as plain text.
         ax: Where to draw; by default a new figure.
@@ -92,12 +93,7 @@ def values(
     given = cells.per_state(mdp, v, "v")
     weights = None if policy is None else cells.choices(mdp, policy)
     decimals = None if decimals is None else count(decimals, "decimals")
-    scale = Scale.of(given)
-    if limits is not None:
-        if np.shape(limits) != (2,):
-            raise GridrlError(f"limits must be two numbers, not {limits!r}")
-        low, high = limits
-        scale = Scale(number(low, "the lower limit"), number(high, "the upper limit", low))
+    scale = Scale.of(given if limits is None else np.array(cells.interval(limits, "limits")))
     if mdp.layout is None or (mdp.layout.shape[0] == 1 and mdp.layout.shape[1] > _LONGEST_ROW):
         ax = gridless.values(mdp, np.asarray(v), weights, decimals, ax)
         return label(ax, title=title)
@@ -115,13 +111,12 @@ def values(
         for s, at, text in zip(board.states, board.centres, texts, strict=True):
             if busy[s] or at not in marked:
                 board.write(at, text, height)
-    else:
-        named = weights is not None and not mdp.layout.moves and board.legible(0.6)
-        board.colour_bar(scale, opacity, "Value (the cells name actions)" * named)
-        board.number_axes()
     board.marks(busy)
-    if weights is not None:
-        board.arrows(weights, beside_text=written)
+    fitted = weights is not None and board.arrows(weights, beside_text=written)
+    if not written:
+        note = "Value (the cells name actions)" * (fitted and not mdp.layout.moves)
+        value_key(board.key_place(), scale, given, opacity, note)
+        board.number_axes()
     return label(board.ax, title=title)
 
 
@@ -131,24 +126,25 @@ def policy(
     """Draw a policy alone: (S,) action indices, (S, A) probabilities or an (S, A) mask.
 
     Moves are arrows. Actions that are not moves are named in their cells, and coloured in their
-    order. With no layout, a chart has a dot for each action that each state may take.
+    order. Cells that are too small for either take the colour of their first likeliest action,
+    with a key. With no layout, a chart has a dot for each action that each state may take.
     """
     weights = cells.choices(mdp, policy)
     if mdp.layout is None:
-        ax = gridless.policy(mdp, weights, ax)
+        return label(gridless.policy(mdp, weights, ax), title=title)
+
+    board = Board(mdp, mdp.layout, ax, cell=0.58)
+    fitted = board.arrows(weights, beside_text=False)
+    if fitted and mdp.layout.moves:
+        board.paint_map()
     else:
-        board = Board(mdp, mdp.layout, ax, cell=0.58)
-        if mdp.layout.moves:
-            board.paint_map()
-        else:
-            middle = (mdp.n_actions - 1) / 2
-            order = np.where(weights.any(axis=1), weights.argmax(axis=1) - middle, 0)
-            board.paint(tints(Scale(-middle, middle), order, cells.TINT))
-            board.number_axes()
-        board.marks(~mdp.terminal)
-        board.arrows(weights, beside_text=False)
-        ax = board.ax
-    return label(ax, title=title)
+        colours = action_tints(mdp, cells.TINT if board.legible(0.6) else 0.95)
+        board.paint(colours[weights.argmax(axis=1)] * weights.any(axis=1, keepdims=True))
+        board.number_axes()
+        if not fitted:
+            action_key(board.key_place(), mdp, colours)
+    board.marks(~mdp.terminal)
+    return label(board.ax, title=title)
 
 
 def action_values(
@@ -162,14 +158,16 @@ def action_values(
     """Draw (S, A) action values, with each state's greatest in bold.
 
     On a grid with the four moves, each is the quarter of its cell that it points to. Any other
-    model, or a grid too large for that, gets a table with a row for each state.
+    model, or a grid of over 900 states, gets a table with a row for each state. Where the numbers
+    would be too small to read, a colour bar replaces them, and arrows mark a cell's greatest.
     """
     given = cells.per_state(mdp, q, "q", ndim=2)
+    decimals = None if decimals is None else count(decimals, "decimals")
     shown = mdp.allowed & ~mdp.terminal[:, None]
     given = np.where(shown, given, np.nan)
     layout = mdp.layout
     quartered = layout and len(layout.moves) == 4 and set(layout.moves) == set(MOVES.values())
-    if layout is None or not quartered or len(layout.cells) > 900:
+    if layout is None or not quartered or len(layout.cells) > _MOST_QUARTERED:
         ax = gridless.table(mdp, np.asarray(q), shown, decimals, ax)
         return label(ax, title=title)
 
@@ -194,5 +192,7 @@ def action_values(
         for at, text, bold in zip(places, texts, best[shown], strict=True):
             board.write(at, text, height, weight="bold" if bold else "normal")
     else:
-        board.colour_bar(scale, cells.TINT)
+        board.arrows(best.astype(float), beside_text=False)
+        value_key(board.key_place(), scale, given, cells.TINT)
+        board.number_axes()
     return label(board.ax, title=title)

@@ -13,7 +13,7 @@ from gridrl.plot.cells import Points, Scale
 from gridrl.plot.curves import thinned
 from gridrl.plot.player import Frame, plain
 from gridrl.plot.theme import BLUE, GREY, ORANGE, PINK
-from gridrl.plot.wording import name, numbers
+from gridrl.plot.wording import clipped, name, numbers
 
 MAX_CELLS = 400
 _CHART_LEFT, _CHART_WIDTH, _CHART_HEIGHT = 52, 256, 70
@@ -136,7 +136,7 @@ def _rows(mdp: MDP) -> Layout:
     S = mdp.n_states
     cols = S if S <= 7 else min(10, math.ceil(math.sqrt(2 * S)))
     places = [divmod(s, cols) for s in range(S)]
-    marks = dict(zip(places, map(name, mdp.states), strict=True))
+    marks = {at: clipped(name(state), 12) for at, state in zip(places, mdp.states, strict=True)}
     return Layout((math.ceil(S / cols), cols), np.array(places), marks=marks)
 
 

@@ -112,8 +112,14 @@ def label(
         if text is not None:
             setter(text, parse_math=False)
     if title is not None:
-        ax.set_title(title, parse_math=False)
+        # Wrapping measures `$..$` as math whatever `parse_math` says, so dollars are escaped.
+        ax.set_title(str(title).replace("$", r"\$"), parse_math=True, wrap=True)
     return ax
+
+
+def nth_colour(k: int) -> str:
+    """The colour of a chart's line number `k`."""
+    return COLORS[k % len(COLORS)]
 
 
 def inches(ax: Axes) -> tuple[float, float]:

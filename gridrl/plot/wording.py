@@ -1,6 +1,7 @@
 """Numbers and labels as they are written in figures."""
 
 import math
+import re
 from collections.abc import Iterable
 from fractions import Fraction
 from numbers import Real
@@ -25,6 +26,11 @@ def listing(words: Iterable[str], most: int) -> str:
     """The first few words, separated by commas."""
     words = list(words)
     return ", ".join(words if len(words) <= most else [*words[: most - 1], "…"])
+
+
+def clipped(text: str, most: int) -> str:
+    """At most so many characters. Both ends are kept, since names often differ only at one."""
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - (most + 1) // 2 :]}"
 
 
 def width(text: str) -> float:
@@ -77,8 +83,9 @@ def _decimal(x: float, digits: int) -> str:
         return ""
     if x == 0:
         return "0"
-    return _typeset(f"{x:.3g}" if abs(x) >= 1e6 or digits > 6 else f"{x:z.{digits}f}")
+    extreme = abs(x) >= 1e6 or (abs(x) < 1e-5 and digits > 6)
+    return _typeset(f"{x:.3g}" if extreme else f"{x:z.{digits}f}")
 
 
 def _typeset(text: str) -> str:
-    return text.replace("e+0", "e").replace("e-0", "e-").replace("inf", "∞").replace("-", "−")
+    return re.sub(r"e\+?(-?)0?", r"e\1", text).replace("inf", "∞").replace("-", "−")

@@ -73,8 +73,22 @@ def test_errors_that_are_all_zero_can_be_drawn():
         (lambda: gr.plot.learning_curve([1, 2], levels={"best": np.inf}), "best"),
         (lambda: gr.plot.learning_curve([1, 2], levels=3), "levels"),
         (lambda: gr.plot.convergence([1, -1]), "negative"),
+        (lambda: gr.plot.learning_curve([1, 2], ylim=3), "ylim must be two numbers"),
+        (lambda: gr.plot.convergence({}), "errors is empty"),
     ],
 )
 def test_bad_input_is_named(draw, message):
     with pytest.raises(gr.GridrlError, match=message):
         draw()
+
+
+def test_a_short_curve_is_visible_and_counts_whole_episodes():
+    assert gr.plot.learning_curve([3]).lines[0].get_marker() == "o"
+    assert (gr.plot.learning_curve([1, 2, 3]).get_xticks() % 1 == 0).all()
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_long_name_is_wrapped_in_the_legend():
+    ax = gr.plot.learning_curve({"Q-learning with a step size that decays " * 3: [1, 2]})
+    ax.figure.draw_without_rendering()
+    assert ax.get_legend().get_window_extent().width < ax.figure.bbox.width

@@ -128,3 +128,17 @@ def test_a_long_n_step_diagram_leaves_out_the_middle():
 def test_bad_input_is_named(draw, message):
     with pytest.raises(gr.GridrlError, match=message):
         draw()
+
+
+def test_alike_actions_are_a_range_only_if_none_between_them_differs():
+    def captions(rewards):
+        ax = gr.plot.graph(gr.MDP(np.ones((1, 5, 1)), [rewards], 0.5))
+        return {text.get_text() for text in ax.texts}
+
+    assert "a0…a3" in captions([1, 1, 1, 1, 2])
+    assert {"a0, a1, a3, a4", "a2"} <= captions([1, 1, 2, 1, 1])
+
+
+def test_a_long_name_takes_several_lines_of_its_circle():
+    mdp = gr.MDP.from_transitions([("machine running hot", "go", "machine running hot", 1, 1)], 0.5)
+    assert [text.get_text() for text in gr.plot.graph(mdp).texts][:2] == ["machine", "running hot"]

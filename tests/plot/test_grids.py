@@ -9,6 +9,7 @@ import gridrl as gr
 from gridrl.plot.cells import Scale
 
 WALLED = gr.problems.walled_grid()
+LARGE = gr.Gridworld(("." * 60 + "\n") * 60)
 
 
 def written(ax):
@@ -120,6 +121,11 @@ def test_a_table_leaves_out_actions_that_are_not_allowed():
     assert [text.get_text() for text in ax.texts] == ["1", "2", "3"]
 
 
+def test_a_table_of_one_row_has_coloured_cells():
+    ax = gr.plot.action_values(gr.MDP(np.ones((1, 2, 1)), [[1, 2]], 0), [[1, 2]])
+    assert np.ptp(ax.collections[0].get_coordinates(), axis=(0, 1)).tolist() == [2, 1]
+
+
 def test_models_with_no_layout_get_charts():
     ax = gr.plot.values(gr.problems.forest(), [1, -2, -np.inf], policy=[0, 0, 1])
     assert [bar.get_width() for bar in ax.patches] == [1, -2, 0]
@@ -163,3 +169,67 @@ def test_bad_input_is_named_and_leaves_no_figure(draw, message):
     with pytest.raises(gr.GridrlError, match=message):
         draw()
     assert not plt.get_fignums()
+
+
+def test_any_number_of_decimals_is_written():
+    ax = gr.plot.values(gr.problems.forest(), [1 / 3, 2e-9, 0], decimals=8)
+    assert [text.get_text() for text in ax.texts] == ["0.33333333", "2e−9", "0"]
+
+
+def key_of(ax):
+    """The axes of the colour bar, and its colours from the lowest to the highest."""
+    ax.figure.draw_without_rendering()
+    (bar,) = ax.child_axes
+    return bar, bar.collections[-1].get_facecolor()
+
+
+@pytest.mark.parametrize("level", [0, 3, -3])
+def test_the_colour_bar_of_equal_values_gives_them_their_colour(level):
+    ax = gr.plot.values(LARGE, np.full(LARGE.n_states, level))
+    bar, colours = key_of(ax)
+    at = np.interp(level, bar.get_ylim(), [0, len(colours) - 1])
+    assert colours[round(at), 3] == pytest.approx(ax.images[0].get_array()[0, 0, 3] / 255, abs=0.02)
+
+
+def test_the_colour_bar_explains_pink():
+    v = np.append(-np.inf, np.arange(LARGE.n_states - 1))
+    assert key_of(gr.plot.values(LARGE, v))[0].get_ylabel() == "Pink is −∞"
+
+
+def test_a_policy_too_large_for_arrows_is_coloured_with_a_key():
+    ax = gr.plot.policy(LARGE, np.arange(LARGE.n_states) % 4)
+    bar, colours = key_of(ax)
+    assert [text.get_text() for text in bar.get_yticklabels()] == list(LARGE.actions)
+    assert np.allclose(ax.images[0].get_array()[0, :4] / 255, colours)
+    assert len(np.unique(colours, axis=0)) == 4
+
+
+def test_action_values_too_small_to_write_have_a_key_and_show_the_greatest():
+    cliff = gr.problems.cliff_walking()
+    best = gr.solve(cliff)
+    drawn = arrows(gr.plot.action_values(cliff, best.q))
+    assert drawn == arrows(gr.plot.policy(cliff, best.optimal_actions))
+    q = np.arange(LARGE.R.size).reshape(-1, 4)
+    assert key_of(gr.plot.action_values(LARGE, q))[0].get_ylim() == (0, q.max())
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("S", [3, 9, 20])
+@pytest.mark.parametrize("words", ["stock $ level", "a rather long name for a state of the plant"])
+def test_long_names_neither_overlap_nor_leave_the_figure(S, words):
+    rows = [(f"{words} {s}", f"{words} {a}", f"{words} 0", 1, s - a) for s, a in np.ndindex(S, 5)]
+    mdp = gr.MDP.from_transitions(rows, 0.5)
+    best = gr.solve(mdp)
+    for ax in (
+        gr.plot.values(mdp, best.v, policy=best.policy, title=2 * words),
+        gr.plot.policy(mdp, best.policy),
+        gr.plot.action_values(mdp, best.q),
+    ):
+        ax.figure.draw_without_rendering()
+        for labels in (ax.get_xticklabels(), ax.get_yticklabels()):
+            boxes = [text.get_window_extent() for text in labels]
+            assert all(box.count_overlaps(boxes) == 1 for box in boxes)
+            assert len({text.get_text() for text in labels}) == len(labels)
+        drawn, page = ax.get_tightbbox(), ax.figure.bbox.padded(1)
+        assert page.contains(*drawn.min)
+        assert page.contains(*drawn.max)

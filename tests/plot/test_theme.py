@@ -1,3 +1,4 @@
+import io
 import subprocess
 import sys
 from itertools import combinations
@@ -79,5 +80,8 @@ def test_labels_are_never_read_as_math():
     gr.plot.action_values(mdp, [[1, 2]], ax=axes[4])
     gr.plot.learning_curve({odd: [1, 2]}, xlabel=odd, ylabel=odd, ax=axes[5])
     axes[0].figure.set_size_inches(12, 8)
-    axes[0].figure.canvas.draw()
-    assert axes[0].get_title() == odd
+    drawing = io.StringIO()
+    with plt.rc_context({"svg.fonttype": "none"}):
+        axes[0].figure.savefig(drawing, format="svg")
+    assert f">{odd}<" in drawing.getvalue()
+    assert "\\$" not in drawing.getvalue()

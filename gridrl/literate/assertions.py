@@ -1,7 +1,6 @@
 """Watch a page's `assert` statements, so that none can pass without having checked anything."""
 
 import ast
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -10,33 +9,41 @@ HOOK = "__asserted__"
 
 
 class Assertions(ast.NodeTransformer):
-    """Passes the value of each `assert` through `note`, unless that value is a constant.
+    """Passes the value of each `assert` through `note`. `assert True` does not count as one.
 
     Attributes:
         count: How many times an assertion has been reached.
-        idle: The lines of those that never have been.
-        false: The lines of those that have been false, even if the page caught the error.
+        idle: The lines of those that never have been, but for `assert False`.
+        faults: By line, what is wrong even though the page may have raised no error.
     """
 
     def __init__(self) -> None:
         self.count = 0
         self.idle: set[int] = set()
-        self.false: set[int] = set()
+        self.faults: dict[int, str] = {}
 
     def visit_Assert(self, node: ast.Assert) -> ast.Assert:
+        self.generic_visit(node)
         if not isinstance(node.test, ast.Constant):
             self.idle.add(node.lineno)
-            call = ast.Call(ast.Name(HOOK, ast.Load()), [node.test, ast.Constant(node.lineno)], [])
-            node.test = ast.copy_location(call, node.test)
+        elif node.test.value:
+            return node
+        call = ast.Call(ast.Name(HOOK, ast.Load()), [node.test, ast.Constant(node.lineno)], [])
+        node.test = ast.copy_location(call, node.test)
         return node
 
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        match node:
+            case ast.Call(ast.Attribute(attr="all" | "any" as name), [ast.GeneratorExp()]):
+                self.faults[node.lineno] = f"numpy's `{name}` of a generator is always true"
+        return self.generic_visit(node)
+
     def note(self, value: object, line: int) -> bool:
-        """Whether the value that is asserted at `line` is true."""
-        verdicts = isinstance(value, list) and any(isinstance(x, bool | np.bool_) for x in value)
-        if verdicts or callable(value) or isinstance(value, tuple | Iterator):
-            raise TypeError(f"an assertion on this {type(value).__name__} cannot fail")
+        """The value that is asserted at `line`. A number or a list would be true by mistake."""
+        if not isinstance(value, bool | np.bool_):
+            raise TypeError(f"assert something that is True or False, not a {type(value).__name__}")
         self.count += 1
         self.idle.discard(line)
         if not value:
-            self.false.add(line)
+            self.faults[line] = "this assertion failed, and was caught"
         return bool(value)

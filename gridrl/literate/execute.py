@@ -118,8 +118,8 @@ class _Page:
             if isinstance(last, ast.Expr):
                 code = compile(ast.Expression(last.value), self.filename, "eval")
                 value = eval(code, self.namespace)
-        if self.assertions.false:
-            raise self._error(min(self.assertions.false), "this assertion failed, and was caught")
+        if self.assertions.faults:
+            raise self._error(*min(self.assertions.faults.items()))
         output, text = Output(), printed.getvalue()
         figure = self._figure(fence)
         if hasattr(value, "_repr_markdown_"):
@@ -167,6 +167,9 @@ class _Page:
                 env={**os.environ, "PYTHONUNBUFFERED": "1"},
             )
             expected = int(fence.options.get("exit", 0)) if number == len(listed) else 0
+            # A crash exits with 1, which may be the code expected, or be lost in a pipe.
+            if "Traceback (most recent call last):" in done.stdout:
+                raise self._error(line, f"`{command}` crashes\n{done.stdout}")
             if done.returncode != expected:
                 reason = f"`{command}` exits with {done.returncode}, not {expected}"
                 raise self._error(line, f"{reason}\n{done.stdout}")

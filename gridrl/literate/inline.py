@@ -3,7 +3,7 @@
 import ast
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 
 import numpy as np
@@ -38,7 +38,8 @@ def show(value: object, spec: str = "", *, tex: bool = False) -> str:
     if isinstance(value, tuple | list):
         entries = ", ".join(show(entry, spec, tex=tex) for entry in value)
         return f"({entries})" if isinstance(value, tuple) else entries
-    if value is None or callable(value) or (isinstance(value, float) and math.isnan(value)):
+    unfinished = callable(value) or isinstance(value, Iterator)
+    if value is None or unfinished or (isinstance(value, float) and math.isnan(value)):
         raise ValueError(f"the value is {value!r}")
     if isinstance(value, bool) or not isinstance(value, int | float | Fraction):
         text = format(value, spec)

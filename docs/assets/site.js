@@ -1,4 +1,5 @@
-// Folding of code, search by name, previews of terms, the filter of claims, and access by keyboard.
+// Folding of code, search by name, previews of terms, the filter of claims, line breaks, and access
+// by keyboard.
 
 const { base } = JSON.parse(document.getElementById("__config").textContent);
 const root = new URL(base.replace(/\/?$/, "/"), location.href);
@@ -123,6 +124,17 @@ function filterClaims() {
   form.hidden = false;
 }
 
+function chooseBreaks() {
+  // Output that is set in columns must scroll instead.
+  for (const output of document.querySelectorAll("pre.output, .jp-OutputArea pre")) {
+    output.classList.toggle("sentences", !/\S {2}/.test(output.textContent));
+  }
+  // A browser would break `--option` after its hyphens.
+  for (const code of document.querySelectorAll("article :is(p, li) > code")) {
+    code.classList.toggle("whole", code.textContent.length <= 24);
+  }
+}
+
 function reachByKeyboard() {
   document.querySelector(".md-search")?.setAttribute("aria-label", "Search");
   for (const link of document.querySelectorAll("article a:has(math)")) {
@@ -142,5 +154,6 @@ foldAll();
 findNames();
 previewTerms();
 filterClaims();
+chooseBreaks();
 // The theme wraps tables once the document is parsed.
 addEventListener("load", () => document.fonts.ready.then(reachByKeyboard));

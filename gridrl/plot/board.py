@@ -47,6 +47,10 @@ class Board:
         """Whether text of this height, in cells, can be read."""
         return bool(height * self.points >= _SMALLEST_POINTS)
 
+    def text_size(self, texts: list[str], room: float) -> float:
+        """The height at which `texts` fit in `room`. Text fills more of a small cell."""
+        return cells.text_size(texts, room, min(max(0.28, 12 / self.points), 0.5))
+
     def paint(self, colours: Numbers, *, hazard: str = GREY) -> None:
         """Fill the states' cells with (S, 4) colours, and draw the walls and the lines between.
 
@@ -100,8 +104,7 @@ class Board:
                     height = cells.text_size([text], 0.76, cells.SMALL_TEXT)
                     self.write(at + cells.MARK_AT, text, height, ha="left", weight="bold")
             else:
-                height = cells.text_size([text], 0.66, max(0.3, 7 / self.points))
-                self.write(at, text, height, weight="bold")
+                self.write(at, text, self.text_size([text], 0.58), weight="bold")
 
     def write(self, at: complex, text: str, height: float, **style: Any) -> None:
         """Text centred on a point."""

@@ -22,14 +22,12 @@ if TYPE_CHECKING:
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
 
-Named = ArrayLike | Mapping[str, ArrayLike]
-
 _STRETCHES = 150
 _DASHES = [(0, (5, 2.5)), (0, (1, 1.6)), (0, (6, 2, 1, 2))]
 
 
 def learning_curve(
-    curves: Named,
+    curves: ArrayLike | Mapping[str, ArrayLike],
     *,
     smooth: int = 1,
     levels: Mapping[str, float] | None = None,
@@ -100,9 +98,9 @@ def learning_curve(
 
 
 def convergence(
-    errors: Named,
+    errors: ArrayLike | Mapping[str, ArrayLike],
     *,
-    bounds: Named | None = None,
+    bounds: ArrayLike | Mapping[str, ArrayLike] | None = None,
     x: ArrayLike | None = None,
     xlabel: str = "Sweep",
     ylabel: str = "Error",
@@ -203,7 +201,7 @@ def legend(ax: Axes, handles: Sequence[Artist], names: Sequence[str], *, below: 
         text.set_parse_math(False)
 
 
-def _named(given: Named, what: str, ndim: int, default: str = "") -> dict[str, Floats]:
+def _named(given: Any, what: str, ndim: int, default: str = "") -> dict[str, Floats]:
     named = given if isinstance(given, Mapping) else {default: given}
     arrays = {key: floats(array, what) for key, array in named.items()}
     if not arrays:

@@ -85,7 +85,7 @@ def values(
         policy: (S,) action indices, (S, A) probabilities or an (S, A) mask. Every action that it
             may take is drawn, the less likely ones smaller.
         decimals: How many to write; by default the largest value gets three digits. A value
-            of a million or more is always written as `1.23e6` is.
+            of a million or more always gets an exponent, as in `1.23e6`.
         limits: The values at the ends of the colour scale, so that several plots can share one.
         title: The heading, as plain text.
         ax: Where to draw; by default a new figure.
@@ -100,7 +100,7 @@ def values(
 
     board = Board(mdp, mdp.layout, ax)
     texts = numbers(np.asarray(v)[board.states], decimals) if board.legible(0.3) else []
-    height = cells.text_size(texts, 0.84 if weights is None else 0.62, max(0.28, 8 / board.points))
+    height = board.text_size(texts, 0.84 if weights is None else 0.62)
     written = bool(texts) and board.legible(height)
     opacity = cells.TINT if written or (weights is not None and board.legible(0.6)) else 0.95
     board.paint(tints(scale, given, opacity))

@@ -37,7 +37,7 @@ class Picture:
         cell = min(68 if mdp.layout else 88, 640 // cols, 560 // rows)
         self.pixels = cell * cols
         room = 0.62 if arrows and self.layout.moves else 0.84
-        self.height = cells.text_size(texts, room, 0.28 if cols < 7 else 0.36)
+        self.height = cells.text_size(texts, room, 0.28 if max(rows, cols) < 7 else 0.36)
         self.written = self.height * cell >= 8
         self._arrows: dict[bytes, str] = {}
 

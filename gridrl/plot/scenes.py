@@ -15,6 +15,7 @@ from gridrl.plot.player import Frame, Interactive, assemble, plain
 from gridrl.plot.wording import name, numbers, places
 
 MAX_FRAMES, MAX_ACTION_VALUES = 200, 200_000
+_MOST_LISTED = 50
 _ROOMY_COLUMNS = 8
 """On a phone, the cells of a wider grid have room for two digits only."""
 
@@ -67,12 +68,8 @@ def show(
     texts = [numbers(scene.v, digits) for scene in scenes]
     picture = Picture(still.mdp, set[str]().union(*texts), arrows=still.weights is not None)
     selected = _selected(picture, select)
-    rows, cols = picture.layout.shape
     if alt is None:
-        lines = picture.layout.grid(texts[start], fill="wall" if still.mdp.layout else "")
-        listed = "; ".join(", ".join(filter(None, line)) for line in lines)
-        alt = f"{still.status}. " * bool(still.status) + f"The values of a {rows} by {cols} grid"
-        alt += f", row by row from the top: {listed}." if rows * cols <= 50 else "."
+        alt = f"{still.status}. " * bool(still.status) + _description(still.mdp, texts[start])
     return assemble(
         [
             _frame(picture, *pair, "Greedy" if greedy else "Policy", decimals)
@@ -91,6 +88,19 @@ def show(
         key=_key(still, greedy),
         description=alt,
     )
+
+
+def _description(mdp: MDP, texts: list[str]) -> str:
+    if mdp.layout is None:
+        size, subject = mdp.n_states, f"{mdp.n_states} states"
+        pairs = zip(mdp.states, texts, strict=True)
+        listed = ": " + "; ".join(f"{name(state)} has {text}" for state, text in pairs)
+    else:
+        rows, cols = mdp.layout.shape
+        size, subject = rows * cols, f"a {rows} by {cols} grid"
+        lines = mdp.layout.grid(texts, fill="wall")
+        listed = ", row by row from the top: " + "; ".join(map(", ".join, lines))
+    return f"The values of {subject}{listed * (size <= _MOST_LISTED)}."
 
 
 def _key(scene: Scene, greedy: bool) -> str:

@@ -96,7 +96,7 @@ def panels(n: int, *, columns: int | None = None, height: float | None = None) -
         height = min(width / columns + 0.25, 3.1)
     with style():
         size = (width, rows * number(height, "height", 0.1))
-        figure = plt.figure(figsize=size, layout=ConstrainedLayoutEngine(wspace=0.06))
+        figure = plt.figure(figsize=size, layout=ConstrainedLayoutEngine(wspace=0.06, hspace=0.06))
         return [_keep_style(figure.add_subplot(rows, columns, k + 1)) for k in range(n)]
 
 

@@ -74,11 +74,10 @@ def backup_diagram(
     levels = _KINDS[key] if key != "n_step" else _steps(count(n, "n", 1))
     drop = 0.72 if len(levels) == 3 else 0.42
     leaves = int(np.prod([level.fan for level in levels]))
-    span = 0.48 * leaves
+    span = min(0.48 * leaves, 2)
     half, depth = max(span / 2 + 0.3, 1.02), drop * (len(levels) - 1)
     ax = ax or chart(size=(2 * half + 0.1, depth + (0.8 if title else 0.5)))
     canvas.frame(ax, complex(-half, -depth - 0.2), complex(half, 0.2))
-
     ax.set_anchor("N")
 
     above = np.zeros(1, dtype=complex)

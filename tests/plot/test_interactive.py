@@ -67,6 +67,11 @@ def test_infinite_values_are_shown():
     assert "no change" in figure.description
 
 
+def test_a_model_with_no_grid_is_described_by_its_states():
+    figure = gr.plot.backups(gr.problems.forest(), [5, 6, 7])
+    assert figure.description == "The values of 3 states: 0 has 5; 1 has 6; 2 has 7."
+
+
 def test_a_figure_is_small_and_the_same_every_time():
     def make():
         mdp = gr.problems.frozen_lake(size=8, gamma=0.99)

@@ -71,7 +71,7 @@ class Choices:
         """Whether the policy is right, and it would be a surprise if a random one were."""
         if self.regret.max() > self._slack or self.wrong.any():
             return False
-        shares = _share(self._greedy(self.best.q), self.mdp.allowed[self.counted])
+        shares = self._good.sum(axis=1) / self.mdp.allowed[self.counted].sum(axis=1)
         return bool(-np.log2(shares).sum() >= _SURPRISE)
 
     def is_greedy(self, q: Floats, taken: Mask) -> bool:
@@ -81,27 +81,49 @@ class Choices:
     def evidence(self, q: Floats) -> float:
         """In bits, how unlikely it is that the policy is greedy on `q` by chance.
 
-        It is −inf if it is not greedy. Chance is an optimal policy with as many states spoilt at
-        random, so ties, which would excuse anything, count for nothing unless they are all shown
-        or all broken for the first action.
+        It is −inf if it is not greedy. Chance is the likeliest of some careless solvers, which
+        take a worse action at random, or the more readily the less it loses. So ties, which would
+        excuse anything, count for nothing unless they are all shown or all broken the same way.
         """
         if not self.is_greedy(q, self.pi > 0):
             return -math.inf
-        taken, allowed = (self.pi > 0)[self.counted], self.mdp.allowed[self.counted]
-        greedy = self._greedy(q)
-        if (taken == greedy).all() or (taken == greedy & (greedy.cumsum(axis=1) == 1)).all():
+        taken, greedy = (self.pi > 0)[self.counted], self._greedy(q)
+        rank = greedy.cumsum(axis=1)
+        rules = greedy, greedy & (rank == 1), greedy & (rank == rank[:, -1:])
+        if any((taken == rule).all() for rule in rules):
             greedy = taken
-        good = self._greedy(self.best.q)
-        bad = allowed & ~good
-        open_to_error = bad.any(axis=1)
-        spoilt = int((taken & bad).any(axis=1).sum())
-        if not spoilt:
+        good = self._good
+        spoilt = (taken & ~good).any(axis=1, keepdims=True)
+        if not spoilt.any():
             return -math.inf
-        rate = spoilt / open_to_error.sum()
-        chance = rate * _share(greedy, bad) + (1 - rate) * (greedy & good).any(axis=1)
-        bits = -np.log2(chance[open_to_error]).sum()
-        # That many spoilt states are a given, so the chance of their number is divided out.
-        return float(bits - math.log2(1 + 2 * math.pi * spoilt * (1 - rate)) / 2)
+        if (taken.sum(axis=1) > 1).any():
+            greedy = greedy & ~(good & spoilt)  # It is the worse actions that show.
+        odds = self._careless
+        chance = (odds * greedy).sum(axis=1) + (greedy & good).any(axis=1)
+        # Chance was picked to suit the policy, which costs it a bit.
+        return float(1 - np.log2(chance / (1 + odds.sum(axis=1))).sum())
+
+    @cached_property
+    def _good(self) -> Mask:
+        return self._greedy(self.best.q)
+
+    @cached_property
+    def _careless(self) -> Floats:
+        """The odds of each worse action against the best, by which the policy is likeliest."""
+        taken, q = (self.pi > 0)[self.counted], self.best.q[self.counted]
+        bad = self.mdp.allowed[self.counted] & ~self._good
+        loss = np.where(bad, gaps(row_max(q)[:, None], q), np.inf)
+        spoilt, worst = (taken & bad).any(axis=1), loss[taken & bad].max()
+        rate = min(spoilt.sum() / bad.any(axis=1).sum(), 0.99)
+        options = [bad * (rate / (1 - rate) / np.maximum(bad.sum(axis=1), 1))[:, None]]
+        if worst < np.inf:
+            options += [np.exp(-loss / worst * sharpness) for sharpness in (0.25, 0.5, 1, 2, 4)]
+
+        def likelihood(odds: Floats) -> float:
+            own = np.where(spoilt, (odds * taken).sum(axis=1), 1)
+            return float(np.log(own / (1 + odds.sum(axis=1))).sum())
+
+        return np.asarray(max(options, key=likelihood))
 
     def exploration(self) -> tuple[float, Mask]:
         """The ε for which the policy is ε-greedy, or 0, and the actions that it favours."""
@@ -120,10 +142,6 @@ class Choices:
         top = row_max(q)
         tied = q >= top[:, None] - ARITHMETIC * largest(top)
         return (tied & self.mdp.allowed)[self.counted]
-
-
-def _share(chosen: Mask, among: Mask) -> Floats:
-    return np.asarray((chosen & among).sum(axis=1) / np.maximum(among.sum(axis=1), 1))
 
 
 def _normalised(mdp: MDP, table: Floats) -> Floats:

@@ -10,8 +10,12 @@ from gridrl.backup import backup, lookahead
 from gridrl.diagnosis.faults import Fault, mean
 from gridrl.diagnosis.values import Values
 
+USUAL_DISCOUNTS = (1.0, 0.9, 0.99, 0.95, 0.8, 0.5, 0.98, 0.85, 0.75, 0.7, 0.6, 0.4, 0.3, 0.2, 0.1)
+USUAL_EPSILONS = (0.1, 0.2, 0.05, 0.3, 0.15, 0.25)
+
 _STATES = 500
 _NEWTON_STEPS = 8
+_NEAREST = 3
 _NUDGE = 1e-6
 _MOST_DECIMALS = 6
 _MOST_EPSILON = 0.99
@@ -31,7 +35,7 @@ def discounts(answer: Values, fault: Fault) -> Iterator[tuple[float, int]]:
         uniform = np.mean(q, axis=1, where=allowed)
         return np.asarray((uniform if fault.epsilon else q.max(axis=1)) - own)
 
-    for gamma, decimals in _roots(residual, answer.residual_slack):
+    for gamma, decimals in _roots(residual, mdp.gamma, USUAL_DISCOUNTS, answer.residual_slack):
         if gamma not in (0, mdp.gamma):
             yield gamma, decimals
 
@@ -46,7 +50,7 @@ def epsilons(answer: Values, fault: Fault) -> Iterator[tuple[float, int]]:
     def residual(epsilon: float) -> Floats:
         return np.asarray(greedy + epsilon * (uniform - greedy) - values[rows])
 
-    for epsilon, decimals in _roots(residual, answer.residual_slack):
+    for epsilon, decimals in _roots(residual, 0.0, USUAL_EPSILONS, answer.residual_slack):
         if 0 < epsilon <= _MOST_EPSILON:
             yield epsilon, decimals
 
@@ -61,8 +65,15 @@ def _telling(answer: Values) -> Ints:
     return np.append(ranked[:: len(ranked) // _STATES], ranked[-_STATES // 10 :])
 
 
-def _roots(residual: Callable[[float], Floats], slack: float) -> Iterator[tuple[float, int]]:
-    """The least-squares root in [0, 1], rounded ever more finely, while it is near enough."""
+def _roots(
+    residual: Callable[[float], Floats], right: float, usual: tuple[float, ...], slack: float
+) -> Iterator[tuple[float, int]]:
+    """Numbers in [0, 1] that leave the residual within `slack`, each with its decimals.
+
+    They are the least-squares root, rounded ever more finely, and the usual numbers nearest to
+    it, since rounded values pull the root aside. If the `right` number leaves much the same
+    residual everywhere, then so would a wrong reward, and only the usual numbers are tried.
+    """
 
     def finite(x: float) -> Floats:
         return np.nan_to_num(residual(x), posinf=0, neginf=0).ravel()
@@ -78,9 +89,11 @@ def _roots(residual: Callable[[float], Floats], slack: float) -> Iterator[tuple[
         return x
 
     root = min(map(descend, (1.0, 0.2)), key=lambda x: float(np.square(finite(x)).sum()))
-    tried = set()
-    for decimals in range(_MOST_DECIMALS + 1):
-        x = round(root, decimals)
-        if x not in tried and np.abs(finite(x)).max() <= slack:
-            yield x, decimals
-        tried.add(x)
+    nearest = sorted(usual, key=lambda x: abs(x - root))[:_NEAREST]
+    places = range(_MOST_DECIMALS + 1)
+    left = residual(right)
+    level = np.ptp(left[np.isfinite(left)]) <= slack if np.isfinite(left).any() else True
+    rounded = [] if level else [round(root, decimals) for decimals in places]
+    for x in dict.fromkeys(rounded + nearest):
+        if np.abs(finite(x)).max() <= slack:
+            yield x, next(decimals for decimals in places if round(x, decimals) == x)

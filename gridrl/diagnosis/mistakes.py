@@ -80,7 +80,7 @@ class Explanation:
 
     Attributes:
         mistakes: Their names, which are keys of `MISTAKES`.
-        sweeps: With `too-few-sweeps`, how many were made.
+        sweeps: With `too-few-sweeps`, how many were made. For a policy it may be 0.
         gamma: With `wrong-discount`, the discount that was used.
         epsilon: With `epsilon-soft-values`, the chance of a random action.
     """

@@ -51,7 +51,7 @@ def conclude(
     """Assemble a diagnosis. Paragraphs that are not indented are wrapped."""
     names = (name for explanation in explanations for name in explanation.mistakes)
     details = {
-        key: next(filter(None, (getattr(found, key) for found in explanations)), None)
+        key: next((x for found in explanations if (x := getattr(found, key)) is not None), None)
         for key in ("sweeps", "gamma", "epsilon")
     }
     text = [part if part.startswith(" ") else textwrap.fill(part, 76) for part in paragraphs]
@@ -105,7 +105,7 @@ def describe_values(answer: Values) -> tuple[float, list[str]]:
     elif (decimals := answer.rounding.decimals) and error < 5 * 10.0**-decimals:
         paragraphs.append(
             f"The values were taken as rounded to {decimals} decimal{'s' * (decimals > 1)}."
-            " Round them all alike, and do not cut digits off."
+            " Round only at the end, and do not cut digits off."
         )
     return error, paragraphs
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gridrl.arrays import Floats
+from gridrl.arrays import Floats, Mask
 
 _SINGLE = 2e-7
 """A number that went through float32 is within this fraction of the decimal that it stands for."""
@@ -55,10 +55,25 @@ class Rounding:
         return np.asarray(unit / 2)
 
 
+def own_slack(sizes: Floats) -> Floats:
+    """Half a unit in the last place that each of these finite sizes shows; none for a zero.
+
+    A whole number below 100 is taken to show one decimal.
+    """
+    slack, decade, most = np.zeros(sizes.shape), _decade(sizes), np.where(sizes < 100, 0.1, 1)
+    for digits in range(_MOST_DIGITS - 1, 0, -1):
+        unit = np.minimum(decade / 10 ** (digits - 1), most)
+        slack = np.where(_whole(sizes / unit), unit / 2, slack)
+    return slack
+
+
 def are_whole(numbers: Floats) -> bool:
     """Whether all the finite numbers are whole."""
-    numbers = numbers[np.isfinite(numbers)]
-    return bool((np.abs(numbers - np.rint(numbers)) <= _SINGLE * np.abs(numbers)).all())
+    return bool(_whole(numbers[np.isfinite(numbers)]).all())
+
+
+def _whole(numbers: Floats) -> Mask:
+    return np.abs(numbers - np.rint(numbers)) <= _SINGLE * np.abs(numbers)
 
 
 def _decade(sizes: Floats) -> Floats:

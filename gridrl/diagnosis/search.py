@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridrl.diagnosis import fitting
 from gridrl.diagnosis.choices import Choices
-from gridrl.diagnosis.faults import Budget, Fault
+from gridrl.diagnosis.faults import Budget, Fault, zeros
+from gridrl.diagnosis.fitting import USUAL_DISCOUNTS, USUAL_EPSILONS, discounts, epsilons
 from gridrl.diagnosis.mistakes import Explanation
 from gridrl.diagnosis.rounding import are_whole
 from gridrl.diagnosis.sweeps import find_sweep, orders
@@ -27,8 +27,14 @@ from gridrl.policies import greedy
 _MISTAKE = 3.0
 """The price of each mistake in an explanation."""
 
-_FITTED = 7.0
-"""The further price of a number that is fitted to values, and of its decimals if unusual."""
+_PAIR = 4.0
+"""The further price of making two mistakes at once, or of adding a turn of the grid to one."""
+
+_USUAL = 3.0
+"""The further price of a usual number, such as a discount of 0.9, that is fitted to values."""
+
+_FITTED = 10.0
+"""That of any other number, before its decimals."""
 
 _LISTED = 2.0
 """The further price of a number that is picked from a short list, or of a policy's sweeps."""
@@ -41,9 +47,6 @@ _LARGE = 20_000
 
 _CERTAIN = 50.0
 
-_USUAL_DISCOUNTS = (1.0, 0.9, 0.99, 0.95, 0.8, 0.5, 0.7, 0.6, 0.3, 0.1)
-_USUAL_EPSILONS = (0.1, 0.2, 0.05, 0.3)
-
 
 class Fit(NamedTuple):
     """An explanation, and the bits of evidence left once its price is paid."""
@@ -51,17 +54,31 @@ class Fit(NamedTuple):
     surplus: float
     explanation: Explanation
 
+    def combined(self, *turns: str) -> "Fit":
+        """The fit, priced as one of mistakes that are made together, with any `turns` added."""
+        names = self.explanation.mistakes + turns
+        price = _PAIR * max(len(turns), 1)
+        return Fit(self.surplus - price, replace(self.explanation, mistakes=names))
 
-def strongest(fits: Iterable[Fit]) -> list[Explanation]:
-    """The best fit and its rivals, without any that only adds mistakes to a better one."""
-    ranked = sorted(fits, key=lambda fit: -fit.surplus)
-    kept: list[Explanation] = []
-    for surplus, explanation in ranked:
-        names = set(explanation.mistakes)
-        if surplus >= ranked[0].surplus - _RIVAL and not any(
-            names >= set(other.mistakes) for other in kept
+
+def paid(fits: Iterable[Fit]) -> bool:
+    """Whether any of the fits pays its price."""
+    return any(fit.surplus >= 0 for fit in fits)
+
+
+def strongest(fits: Iterable[Fit]) -> list[Fit]:
+    """The best fit and its rivals, without any that only adds mistakes to a better one.
+
+    A rival need not pay its price: to leave it out would single out the best without cause.
+    """
+    ranked = sorted((fit for fit in fits if fit.surplus > -math.inf), key=lambda fit: -fit.surplus)
+    kept: list[Fit] = []
+    for fit in ranked:
+        names = set(fit.explanation.mistakes)
+        if fit.surplus >= ranked[0].surplus - _RIVAL and not any(
+            names >= set(other.explanation.mistakes) for other in kept
         ):
-            kept.append(explanation)
+            kept.append(fit)
     return kept
 
 
@@ -81,7 +98,7 @@ class Search:
 
     def combined(self, answer: Values) -> list[Fit]:
         """The fits of mistakes made together. A policy shows too little to tell these apart."""
-        return self._gather(self._together(answer))
+        return [fit.combined() for fit in self._gather(self._together(answer))]
 
     @cached_property
     def _misread(self) -> list[Fault]:
@@ -90,8 +107,7 @@ class Search:
     def _gather(self, fits: Iterator[Fit]) -> list[Fit]:
         found = []
         for fit in fits:
-            if fit.surplus >= 0:
-                found.append(fit)
+            found.append(fit)
             if fit.surplus > _CERTAIN and len(self.mdp.outcomes) > _LARGE:
                 break
         return found
@@ -113,16 +129,17 @@ class Search:
                 yield from self._fitted_discount(answer, fault)
         for fault in self._misread:
             yield from self._stopped(answer, fault, in_place=False)
-        for gamma in _USUAL_DISCOUNTS[:2]:
+        for gamma in USUAL_DISCOUNTS[:2]:
             if gamma != self.mdp.gamma:
                 yield from self._stopped(answer, _discounting(self._right, gamma), in_place=False)
 
     def _for_policy(self, answer: Choices) -> Iterator[Fit]:
         epsilon, favoured = answer.exploration()
         if epsilon == 1:
-            yield Fit(math.inf, self._uniform.explanation)
-            return
-        if epsilon:
+            # Any mistake that makes all the actions tie gives this policy too.
+            bits = answer.evidence(zeros(self.mdp, 2))
+            yield Fit(max(bits, 0), self._uniform.explanation)
+        elif epsilon:
             fault, best = _exploring(self._right, epsilon), answer.best.q
             for q in best, fault.limit(best, self.budget):
                 if q is not None and answer.is_greedy(q, favoured):
@@ -131,10 +148,10 @@ class Search:
         yield from (self._limit(answer, fault) for fault in self._misread)
         yield self._limit(answer, self._uniform)
         yield from self._stopped(answer, self._right)
-        for gamma in _USUAL_DISCOUNTS:
+        for gamma in USUAL_DISCOUNTS:
             if gamma != self.mdp.gamma and not self.budget.short:
                 yield self._limit(answer, _discounting(self._right, gamma), _LISTED)
-        for epsilon in _USUAL_EPSILONS:
+        for epsilon in USUAL_EPSILONS:
             yield self._limit(answer, _exploring(self._right, epsilon), _LISTED)
         yield from self._max_outside(answer)
 
@@ -159,7 +176,7 @@ class Search:
     ) -> Iterator[Fit]:
         for order in [None, *(orders(self.mdp) if in_place else ())]:
             bits, k = find_sweep(answer, fault, order, self.budget)
-            if k:
+            if bits > -math.inf:
                 names = ("too-few-sweeps",) + ("in-place-sweeps",) * (order is not None)
                 known = fault.explanation
                 price = _LISTED if isinstance(answer, Choices) else math.log2(k) / 2
@@ -168,8 +185,8 @@ class Search:
                 )
 
     def _fitted_discount(self, answer: Values, fault: Fault) -> Iterator[Fit]:
-        for gamma, decimals in fitting.discounts(answer, fault):
-            price = _price_of(answer, decimals, gamma in _USUAL_DISCOUNTS)
+        for gamma, decimals in discounts(answer, fault):
+            price = _price_of(answer, decimals, gamma in USUAL_DISCOUNTS)
             yield self._limit(answer, _discounting(fault, gamma), price)
 
     def _fitted_epsilon(self, answer: Values) -> Iterator[Fit]:
@@ -177,8 +194,8 @@ class Search:
         q = answer.best.q
         for choice in None, greedy(self.mdp, q), greedy(self.mdp, q, ties="first"):
             fault = replace(self._right, choice=choice)
-            for epsilon, decimals in fitting.epsilons(answer, fault):
-                price = _price_of(answer, decimals, epsilon in _USUAL_EPSILONS)
+            for epsilon, decimals in epsilons(answer, fault):
+                price = _price_of(answer, decimals, epsilon in USUAL_EPSILONS)
                 yield self._limit(answer, _exploring(fault, epsilon), price)
 
     def _max_outside(self, answer: Values | Choices) -> Iterator[Fit]:
@@ -191,9 +208,12 @@ def _priced(bits: float, explanation: Explanation) -> Fit:
 
 
 def _price_of(answer: Values, decimals: int, usual: bool) -> float:
+    if not decimals:
+        return 0.0
+    if not usual:
+        return _FITTED + decimals * math.log2(10)
     # Whole numbers are more likely to be exact than to be rounded from those of a usual discount.
-    usual = usual and not are_whole(answer.entries)
-    return _FITTED + (not usual) * decimals * math.log2(10) if decimals else 0.0
+    return _FITTED if are_whole(answer.entries) else _USUAL
 
 
 def _and(fault: Fault, name: str, *, epsilon: float = 0.0, outside: bool = False) -> Fault:

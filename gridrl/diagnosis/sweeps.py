@@ -9,7 +9,7 @@ from gridrl.arrays import Floats, Ints, Mask
 from gridrl.backup import backup
 from gridrl.diagnosis.choices import Choices
 from gridrl.diagnosis.faults import MAX_SWEEPS, Budget, Fault, gaps, largest, zeros
-from gridrl.diagnosis.values import Values
+from gridrl.diagnosis.values import ARITHMETIC, Values
 from gridrl.jit import choose
 from gridrl.mdp import MDP
 
@@ -37,22 +37,28 @@ def find_sweep(
 ) -> tuple[float, int]:
     """The evidence for the sweep that fits best, and its number. With `order`, sweep in place."""
     step = fault.step if order is None else partial(_in_place, fault, order, budget)
+    # Unless they are in place, the sweeps of q give the same policies and q as those of v.
     if isinstance(answer, Choices):
-        return _for_policy(answer, fault.mdp, step, budget)
-    found = _for_values(answer, fault.mdp, step, answer.given.ndim, budget)
-    if order is not None and answer.given.ndim == 2:
-        found = max(found, _for_values(answer, fault.mdp, step, 1, budget))
-    return found
+        ndims = {1} if order is None else {1, 2}
+        return max(_for_policy(answer, fault.mdp, step, ndim, budget) for ndim in ndims)
+    ndims = {answer.given.ndim} if order is None else {1, answer.given.ndim}
+    return max(_for_values(answer, fault.mdp, step, ndim, budget) for ndim in ndims)
 
 
-def _for_policy(answer: Choices, mdp: MDP, step: Step, budget: Budget) -> tuple[float, int]:
-    v, found = zeros(mdp, 1), (-np.inf, 0)
-    for k in range(1, _POLICY_SWEEPS + 1):
-        before, v = v, step(v)
-        if not budget.spend(3) or gaps(before, v).max() <= 1e-6 * largest(v):
+def _for_policy(
+    answer: Choices, mdp: MDP, step: Step, ndim: int, budget: Budget
+) -> tuple[float, int]:
+    """Iterate on v or on q. Before any sweep of v, a policy is greedy on the rewards."""
+    values, found = zeros(mdp, ndim), (-np.inf, 0)
+    for k in range(_POLICY_SWEEPS + 1):
+        if not budget.spend(3):
             break
-        if (bits := answer.evidence(backup(mdp, v))) > found[0]:
+        q = backup(mdp, values) if ndim == 1 else values
+        if (k or ndim == 1) and (bits := answer.evidence(q)) > found[0]:
             found = bits, k
+        before, values = values, step(values)
+        if gaps(before, values).max() <= ARITHMETIC * largest(values):
+            break
     return found
 
 

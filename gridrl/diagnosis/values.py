@@ -1,14 +1,15 @@
 """An answer made of state values or action values."""
 
+import math
 from functools import cached_property
 
 import numpy as np
 
-from gridrl.arrays import Floats, Mask
+from gridrl.arrays import Floats, Ints, Mask
 from gridrl.backup import backup
 from gridrl.diagnosis.faults import Fault, gaps, largest
 from gridrl.diagnosis.mistakes import Explanation
-from gridrl.diagnosis.rounding import Rounding
+from gridrl.diagnosis.rounding import Rounding, own_slack
 from gridrl.diagnosis.worlds import entry_rewards
 from gridrl.mdp import MDP
 from gridrl.planning import Solution
@@ -41,6 +42,7 @@ class Values:
         truth: The optimal values, in the same shape.
         error: Each entry's distance from the truth.
         slack: The most by which any entry may be off through rounding and arithmetic.
+        mixed: Whether each entry may be rounded in its own way, to the digits that it shows.
     """
 
     def __init__(
@@ -52,9 +54,10 @@ class Values:
         *,
         decimals: int | None = None,
         rounded: bool = True,
+        mixed: bool = False,
         arithmetic: float = ARITHMETIC,
     ) -> None:
-        self.mdp, self.best, self.given = mdp, best, given
+        self.mdp, self.best, self.given, self.mixed = mdp, best, given, mixed
         self.truth = best.v if given.ndim == 1 else best.q
         states = known & ~mdp.terminal
         self.counted = states if given.ndim == 1 else states[:, None] & mdp.allowed
@@ -65,7 +68,15 @@ class Values:
         self._sizes = np.abs(np.nan_to_num(self.entries, posinf=0, neginf=0))
         self._noise = arithmetic * np.maximum(scale, self._sizes) + best.error_bound
         self._floor, self._unit = arithmetic * scale, min(10 ** np.ceil(np.log10(scale)), 1.0)
-        self.slack = float((self.rounding.slack(self._sizes) + self._noise).max(initial=0))
+        self._own = own_slack(self._sizes) if mixed else 0.0
+        self._slacks = self._slack_at(self._sizes)
+        self.slack = float(self._slacks.max(initial=0))
+
+    @property
+    def uneven(self) -> bool:
+        """Whether more entries are short of digits than zeros at their ends would account for."""
+        short = self._own > 2 * (self.rounding.slack(self._sizes) + self._noise)
+        return 6 * len(np.unique(self.entries[short])) > len(np.unique(self.entries))
 
     @cached_property
     def wrong(self) -> Mask:
@@ -75,7 +86,8 @@ class Values:
         """
         wrong = np.zeros(self.given.shape, dtype=bool)
         excess = self._excess(self.truth)
-        near = excess.max(initial=0) <= _NEAR * self._unit
+        # The shortest of mixed entries would hide what a sweep does to the longest.
+        near = excess.max(initial=0) <= (_SETTLED if self.mixed else _NEAR) * self._unit
         if not (near and self.settled(Fault(self.mdp, Explanation(())))):
             wrong[self.counted] = excess > 0
         ends = self.mdp.terminal
@@ -115,36 +127,37 @@ class Values:
             return bool((values <= ceiling + self.residual_slack)[self.counted].all())
         return bool(gaps(values, fault.step(values)).max() <= self.residual_slack)
 
-    def miss(self, expected: Floats) -> float:
-        """The largest distance from `expected`."""
-        return float(gaps(self.entries, expected[self.counted]).max(initial=0))
-
-    def matches(self, expected: Floats) -> bool:
-        """Whether the values are `expected`, rounded."""
-        return self.miss(expected) <= self.slack and not (self._excess(expected) > 0).any()
-
     def evidence(self, expected: Floats, *, limit: bool = False) -> float:
-        """In bits, how unlikely it is that errors of this size match `expected` by chance.
+        """In bits, how unlikely it is that errors like these match `expected` by chance.
 
-        It is −inf if they do not match. A `limit` of an iteration need only have been neared.
+        The sizes of the errors count, and so does which entries are wrong. It is −inf if they do
+        not match. A `limit` of an iteration need only have been neared.
         """
-        miss = self.miss(expected)
-        neared = miss <= self.slack + 10 * _NEAR * self._unit
-        neared = limit and neared and 20 * miss <= self._errors.max(initial=0)
-        if not (neared or self.matches(expected)):
+        excess, errors = self._excess(expected).max(initial=0), self.error[self.counted]
+        misses = gaps(self.entries, expected[self.counted])
+        neared = excess <= 10 * _NEAR * self._unit and 20 * excess <= errors.max(initial=0)
+        if not (excess <= 0 or (limit and neared)):
             return -np.inf
-        return float(np.clip(np.log2(self._errors / max(miss, self._floor)), 0, _MOST_BITS).sum())
+        miss = np.maximum((misses / self._slacks).max() * self._slacks, self._floor)
+        bits = np.clip(np.log2(errors / miss), 0, _MOST_BITS)[self._distinct]
+        wrong = self.wrong[self.counted][self._distinct]
+        return float(bits.sum() + _log2_choose(len(wrong), int(wrong.sum())))
 
     @cached_property
-    def _errors(self) -> Floats:
-        """The greatest error of each distinct value, since a repeated value shows nothing new."""
-        values, which = np.unique(self.entries, return_inverse=True)
-        errors = np.zeros(len(values))
-        np.maximum.at(errors, which, self.error[self.counted])
-        return errors
+    def _distinct(self) -> Ints:
+        """One of each set of entries that are alike, since a repeat shows nothing new."""
+        pairs = self.entries.astype(np.float32), self.truth[self.counted].astype(np.float32)
+        return np.unique(np.column_stack(pairs).view(np.int64), return_index=True)[1]
+
+    def _slack_at(self, sizes: Floats) -> Floats:
+        return np.asarray(np.maximum(self.rounding.slack(sizes), self._own) + self._noise)
 
     def _excess(self, expected: Floats) -> Floats:
         """How far each counted entry is from every rounding of `expected`."""
         expected = expected[self.counted]
-        slack = self.rounding.slack(np.minimum(self._sizes, np.abs(expected)))
-        return gaps(self.entries, expected) - slack - self._noise
+        slack = self._slack_at(np.minimum(self._sizes, np.abs(expected)))
+        return gaps(self.entries, expected) - slack
+
+
+def _log2_choose(n: int, k: int) -> float:
+    return (math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)) / math.log(2)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from numbers import Integral
@@ -16,7 +15,7 @@ from gridrl.diagnosis.choices import Choices
 from gridrl.diagnosis.mistakes import Explanation
 from gridrl.diagnosis.report import Diagnosis, conclude, describe_policy, describe_values
 from gridrl.diagnosis.rounding import are_whole
-from gridrl.diagnosis.search import Fit, Search, strongest
+from gridrl.diagnosis.search import Fit, Search, paid, strongest
 from gridrl.diagnosis.turns import Sheet
 from gridrl.diagnosis.values import ARITHMETIC, Values
 from gridrl.errors import GridrlError
@@ -26,8 +25,8 @@ from gridrl.planning import Solution, solve
 Judge = Callable[[Floats, Mask], Values | Choices]
 
 _FLOAT32_ARITHMETIC = 2e-5
-_TURN = 4.0
-"""The price, in bits, of adding a turn of the grid to another mistake."""
+_THIN = 10.0
+"""A fit with fewer bits to spare comes with a warning, and yields to uneven rounding."""
 
 _SMALL_GRID = 1000
 
@@ -58,8 +57,9 @@ def diagnose(
         policy: (S,) action indices, (S, A) probabilities, or an (S, A) mask of actions, which
             stands for choosing evenly among them.
         decimals: The number of decimals to which the values were rounded. By default this, or
-            the number of significant digits, is read off the values. Whole numbers then pass as
-            rounded only if the largest has two digits, and no mistake gives them exactly.
+            the number of significant digits, is read off the values, and each may be rounded in
+            its own way. Whole numbers then pass as rounded only if the largest has two digits,
+            and no mistake gives them exactly.
         horizon: Judge the values, or the first actions, with this many steps left. Of the
             mistakes, only a turned grid is then looked for.
 
@@ -81,77 +81,98 @@ def compare(
     mdp: MDP, best: Solution, name: str, part: ArrayLike, decimals: int | None
 ) -> Diagnosis:
     """`diagnose` for a problem that is already solved. `name` is `"v"`, `"q"` or `"policy"`."""
-    sheet = Sheet(mdp, name, floats(part, name))
-    judge: Judge = partial(Choices, mdp, best)
-    if name != "policy":
-        raw = np.asarray(part)
-        exact = raw.dtype == object and any(isinstance(x, Fraction) for x in raw.flat)
-        arithmetic = _FLOAT32_ARITHMETIC if raw.dtype == np.float32 else ARITHMETIC
-        rounded = decimals is not None or not exact
-        judge = partial(
-            Values, mdp, best, decimals=decimals, rounded=rounded, arithmetic=arithmetic
-        )
+    sheet, search = Sheet(mdp, name, floats(part, name)), Search(mdp)
+    judges = _judges(mdp, best, name, part, decimals)
     try:
-        answer = judge(*sheet.straight()[:2])
+        straight = sheet.straight()[:2]
+        answer = judges[0](*straight)
     except GridrlError as error:
         wrong = np.ones(mdp.R.shape if name == "q" else mdp.n_states, dtype=bool)
-        if not (turns := _turns(sheet, judge, wrong)):
+        if not (turns := _turns(sheet, judges[-1], wrong)):
             raise
-        return conclude(wrong, math.inf, [f"Wrong: {error}."], turns)
+        return conclude(wrong, math.inf, [f"Wrong: {error}."], [f.explanation for f in turns])
 
-    search, found = Search(mdp), []
-    if best.values is not None:
-        found = _turns(sheet, judge, answer.wrong)
-    elif answer.wrong.any():
-        found = _explain(answer, sheet, judge, search)
+    found = _explain(answer, sheet, judges[0], search)
+    if answer.wrong.any():
+        if len(judges) > 1 and not (found and found[0].surplus >= _THIN):
+            lenient = judges[1](*straight)
+            if not (found and lenient.wrong.any()):
+                answer, found = lenient, _explain(lenient, sheet, judges[1], search)
     elif isinstance(answer, Values) and decimals is None and are_whole(answer.entries):
-        literal = Values(mdp, best, answer.given, ~mdp.terminal, rounded=False)
-        if literal.wrong.any() and (found := strongest(_fits(literal, search))):
-            answer = literal
+        literal = Values(mdp, best, *straight, rounded=False)
+        if literal.wrong.any() and paid(fits := _fits(literal, search)):
+            answer, found = literal, strongest(fits)
     error_size, paragraphs = (
         describe_values(answer) if isinstance(answer, Values) else describe_policy(answer)
     )
-    if answer.wrong.any() and not found and search.budget.short:
-        paragraphs.append("The search reached its limit of work before it had tried everything.")
-    if answer.wrong.any() and not found and best.values is not None:
-        paragraphs.append("With a horizon, the only mistakes that are tried are turns of the grid.")
-    if found and name == "policy":
-        paragraphs.append("A policy can fit a mistake by chance. Check your values to be sure.")
-    return conclude(answer.wrong, error_size, paragraphs, found)
+    if answer.wrong.any():
+        paragraphs += _caveats(answer, found, search)
+    return conclude(answer.wrong, error_size, paragraphs, [fit.explanation for fit in found])
 
 
-def _explain(
-    answer: Values | Choices, sheet: Sheet, judge: Judge, search: Search
-) -> list[Explanation]:
+def _caveats(answer: Values | Choices, found: list[Fit], search: Search) -> Iterator[str]:
+    """What to bear in mind about the mistakes that were found for a wrong answer, or were not."""
+    if found:
+        if isinstance(answer, Choices):
+            yield "A policy can fit a mistake by chance. Check your values to be sure."
+        elif found[0].surplus < _THIN:
+            yield "So few digits can fit a mistake by chance. Give more, if you have them."
+    elif answer.best.values is not None:
+        yield "With a horizon, the only mistakes that are tried are turns of the grid."
+    elif search.budget.short:
+        yield "The search reached its limit of work before it had tried everything."
+    elif isinstance(answer, Choices):
+        yield "A policy shows little of how it was made. Your values would show more."
+
+
+def _judges(
+    mdp: MDP, best: Solution, name: str, part: ArrayLike, decimals: int | None
+) -> list[Judge]:
+    """The way to read an answer and then, if its rounding is not known, a more lenient way."""
+    if name == "policy":
+        return [partial(Choices, mdp, best)]
+    raw = np.asarray(part)
+    exact = raw.dtype == object and any(isinstance(x, Fraction) for x in raw.flat)
+    arithmetic = _FLOAT32_ARITHMETIC if raw.dtype == np.float32 else ARITHMETIC
+    judge = partial(Values, mdp, best, decimals=decimals, arithmetic=arithmetic)
+    if decimals is not None:
+        return [judge]
+    return [partial(judge, rounded=False)] if exact else [judge, partial(judge, mixed=True)]
+
+
+def _explain(answer: Values | Choices, sheet: Sheet, judge: Judge, search: Search) -> list[Fit]:
     if not (answer.wrong & answer.counted).any():
         return []
+    if isinstance(answer, Values) and answer.mixed and not answer.uneven:
+        return []  # The search has been made already, on much the same reading.
     small = search.mdp.n_states <= _SMALL_GRID
     if (turns := _turns(sheet, judge, answer.wrong)) and not small:
         return turns
     fits = _fits(answer, search, together=not turns)
-    if not turns and not fits and small:
+    if not turns and not paid(fits) and small:
         for turned, names in _turned(sheet, judge):
             if isinstance(turned, Values) and (turned.counted == answer.counted).all():
-                fits += [
-                    Fit(bits - _TURN * len(names), replace(found, mistakes=found.mistakes + names))
-                    for bits, found in _fits(turned, search, together=False)
-                    if bits >= _TURN * len(names)
-                ]
-    return turns + strongest(fits)
+                fits += [fit.combined(*names) for fit in _fits(turned, search, together=False)]
+    # A policy fits a turn so easily that any other mistake that gives it is a rival.
+    rivals = turns and isinstance(answer, Choices)
+    return turns + (strongest(fits) if rivals or paid(fits) else [])
 
 
 def _fits(answer: Values | Choices, search: Search, *, together: bool = True) -> list[Fit]:
+    if answer.best.values is not None:
+        return []
     if isinstance(answer, Choices):
         return search.single(answer)
     if not (answer.entries < np.inf).all() or not answer.entries.any():
         return []
-    return search.single(answer) or (search.combined(answer) if together else [])
+    fits = search.single(answer)
+    return fits + search.combined(answer) if together and not paid(fits) else fits
 
 
-def _turns(sheet: Sheet, judge: Judge, wrong: Mask) -> list[Explanation]:
+def _turns(sheet: Sheet, judge: Judge, wrong: Mask) -> list[Fit]:
     """The turns of the grid that put the answer right, other than by hiding what is `wrong`."""
     return strongest(
-        Fit(-len(names), Explanation(names))
+        Fit(2 * _THIN - len(names), Explanation(names))
         for turned, names in _turned(sheet, judge)
         if (turned.counted & wrong).any() and turned.is_optimal()
     )

@@ -158,6 +158,12 @@ def drawn(problem, entries):
     return picture
 
 
+def unevenly(values):
+    """The values with 3, 1, 4 and 2 decimals in turn, and more where that would leave 0."""
+    places = np.resize([3, 1, 4, 2], values.shape) + 3 * (np.abs(values) < 0.1)
+    return np.round(values * 10.0**places) / 10.0**places
+
+
 FAULTS = {
     "uniform-policy": lambda rng: {"epsilon": 1.0},
     "too-few-sweeps": lambda rng: {"sweeps": rng.randint(2, 6)},

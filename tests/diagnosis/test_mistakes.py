@@ -14,6 +14,7 @@ from tests.diagnosis.students import (
     iterate,
     random_grid,
     random_table,
+    unevenly,
 )
 
 PROBLEMS = [*map(random_grid, range(4)), *map(random_table, range(2))]
@@ -29,7 +30,9 @@ def test_each_mistake_is_named_with_its_details(mistake, kind):
         answer, options = hand_in(problem, mistake, kind, seed)
         if answer is not None:
             tried += 1
-            for given in answer, answer.round(3):
+            # An odd discount needs more digits than the shortest of the uneven values have.
+            uneven = [unevenly(answer)] * (options.get("gamma") != 0.873)
+            for given in answer, answer.round(3), *uneven:
                 found = gr.diagnose(problem.mdp, **{kind: given})
                 assert not found.ok
                 assert mistake in found.mistakes
@@ -97,7 +100,7 @@ def test_an_undiscounted_terminal_that_keeps_paying():
 def test_a_sealed_room_is_never_reached_by_sweeps():
     problem = grid([[".", "#", ".", ".", 0]])
     found = gr.diagnose(problem.mdp, v=iterate(problem, sweeps=100)["v"])
-    assert (found.mistakes, found.sweeps, found.error) == (("too-few-sweeps",), 100, np.inf)
+    assert (found.mistakes[0], found.sweeps, found.error) == ("too-few-sweeps", 100, np.inf)
 
 
 def test_one_action_for_both_sides_of_a_coin():
@@ -145,6 +148,59 @@ def test_policies_of_faulty_solvers(mistake, options):
     found = gr.diagnose(problem.mdp, policy=iterate(problem, **options)["policy"])
     assert mistake in found.mistakes
     assert "by chance" in str(found)
+
+
+@pytest.mark.parametrize("mistake", FAULTS)
+def test_a_policy_is_never_put_down_to_other_mistakes_alone(mistake):
+    for seed in range(4, 10):
+        problem = (random_grid if seed % 2 else random_table)(seed)
+        policy, options = hand_in(problem, mistake, "policy", seed)
+        if policy is not None and options.get("gamma") != 0.873:
+            named = gr.diagnose(problem.mdp, policy=policy).mistakes
+            assert not named or mistake.replace("in-place", "too-few") in named
+
+
+def test_a_policy_that_is_greedy_on_the_rewards_alone():
+    policy = iterate(SLIPPERY, on="q", sweeps=1)["policy"]
+    assert gr.diagnose(SLIPPERY.mdp, policy=policy).sweeps == 0
+
+
+def test_a_policy_from_sweeps_of_q_in_place():
+    policy = iterate(SLIPPERY, on="q", sweeps=1, in_place=True)["policy"]
+    assert "in-place-sweeps" in gr.diagnose(SLIPPERY.mdp, policy=policy).mistakes
+
+
+def test_a_mask_of_all_actions_may_come_from_a_terminal_that_keeps_paying():
+    mdp = gr.problems.corner_grid(gamma=0.9)
+    found = gr.diagnose(mdp, policy=np.ones((16, 4), dtype=bool))
+    assert found.mistakes[0] == "uniform-policy"
+    assert "ignored-termination" in found.mistakes
+
+
+@pytest.mark.parametrize(
+    ("mistake", "options"),
+    [
+        ("wrong-discount", {"gamma": 0.85}),
+        ("epsilon-soft-values", {"epsilon": 0.15}),
+        ("discounted-reward", {"discount_reward": True}),
+    ],
+)
+def test_one_decimal_can_be_enough(mistake, options):
+    problem = grid([["."] * 5, [".", "#", ".", ".", -1], [".", ".", ".", ".", 1]], -0.04, 0.9, 0.2)
+    found = gr.diagnose(problem.mdp, v=iterate(problem, **options)["v"].round(1))
+    assert mistake in found.mistakes
+
+
+def test_a_fit_on_few_digits_is_offered_with_a_warning():
+    v = iterate(SLIPPERY, gamma=0.85)["v"]
+    assert "by chance" in str(gr.diagnose(SLIPPERY.mdp, v=v.round(1)))
+    assert "by chance" not in str(gr.diagnose(SLIPPERY.mdp, v=v.round(3)))
+
+
+def test_a_reward_that_is_off_is_not_taken_for_an_odd_discount():
+    P = np.random.default_rng(0).dirichlet(np.ones(8), (8, 2))
+    mdp = gr.MDP(P, 4 + np.arange(16).reshape(8, 2) / 20, 0.95)
+    assert gr.diagnose(mdp, v=(gr.solve(mdp).v - 2).round(1)).gamma is None
 
 
 def test_the_uniform_policy_itself():

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import gridrl as gr
-from tests.diagnosis.students import drawn, grid, iterate, random_grid, random_table
+from tests.diagnosis.students import drawn, grid, iterate, random_grid, random_table, unevenly
 
 
 def printed(values, spec):
@@ -55,7 +55,34 @@ def test_the_last_digit_counts():
         v = gr.solve(mdp).v.round(decimals)
         assert gr.diagnose(mdp, v=v).ok
         v[7] += 2 * 10.0**-decimals
+        assert np.flatnonzero(gr.diagnose(mdp, v=v, decimals=decimals).wrong).tolist() == [7]
+        v[7] += 10.0**-decimals
         assert np.flatnonzero(gr.diagnose(mdp, v=v).wrong).tolist() == [7]
+
+
+@pytest.mark.parametrize("kind", ["v", "q"])
+@pytest.mark.parametrize("problem", [*map(random_grid, range(4)), *map(random_table, range(2))])
+def test_each_value_may_be_rounded_in_its_own_way(problem, kind):
+    assert gr.diagnose(problem.mdp, **{kind: unevenly(iterate(problem)[kind])}).ok
+
+
+def test_a_short_value_is_held_to_the_digits_that_it_shows():
+    mdp = gr.Gridworld(".....G", gamma=0.9)
+    assert gr.diagnose(mdp, v=[-4.1, -3.439, -2.7, -1.9, -1, 0]).ok
+    assert not gr.diagnose(mdp, v=[-4.1, -3.439, -2.7, -1.9, -1, 0], decimals=3).ok
+    for wrong in -4.08, -4.2, -4:
+        found = gr.diagnose(mdp, v=[wrong, -3.439, -2.7, -1.9, -1, 0])
+        assert np.flatnonzero(found.wrong).tolist() == [0]
+
+
+def test_a_short_value_does_not_excuse_a_long_one():
+    mdp = gr.Gridworld(".....G", gamma=0.9)
+    assert not gr.diagnose(mdp, v=[-4.0958, -3.439, -2.71, -1.9, -1, 0]).ok
+
+
+def test_a_zero_among_finer_values_is_not_a_rounding():
+    mdp = gr.Gridworld("...G", step_reward=0, goal_reward=1, gamma=0.15)
+    assert not gr.diagnose(mdp, v=[0, 0.15, 1, 0]).ok
 
 
 def test_significant_digits_are_finer_below_a_power_of_ten():

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import compress
 from typing import Self, TypeVar
 
 import numpy as np
@@ -19,7 +20,9 @@ NUMBER = re.compile(
     r"[+\-−–]? ?(?:inf(?:inity)?|∞|\d+ ?/ ?\d+|(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+\-−]?\d+)? ?%?)",
     re.IGNORECASE | re.ASCII,
 )
-_SIMPLE = re.compile(r"-?[0-9]{1,99}(?:\.([0-9]+))?")
+_SIMPLE = re.compile(r"-?(?![1-9][0-9]{0,2}\.[0-9]{3}$)[0-9]{1,99}(?:\.[0-9]+)?")
+"""A number that means the same in any file, and that `float` reads as it stands."""
+
 _GROUPED = re.compile(r"[^\d.,]*[1-9]\d{0,2}[.,]\d{3}")
 _DATE = re.compile(r"\d+([-/.])\d+\1\d+.*|\d+[-/.] ?[^\W\d]{3,}.*|[^\W\d]{3}[-/. ]+\d+")
 _THOUSANDS = re.compile(r"[+\-−–]?[1-9]\d{0,2}([,. '])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
@@ -52,7 +55,7 @@ class Cells:
         used = codes[np.sort(firsts[firsts < len(codes)])]
         renumbered = np.empty(len(texts), dtype=np.intp)
         renumbered[used] = np.arange(len(used))
-        return cls(name, [texts[k] for k in used.tolist()], renumbered[codes], lines)
+        return cls(name, list(map(texts.__getitem__, used.tolist())), renumbered[codes], lines)
 
     def select(self, keep: Mask) -> "Cells":
         """The cells where `keep` is true."""
@@ -86,9 +89,14 @@ def read_numbers(columns: Sequence[Cells], delimiter: str) -> tuple[list[Floats]
     A comma is a decimal mark. In 1,250 it may part thousands instead, as may the point of 1.250
     in a file with semicolons or decimal commas; another number must then show which it is.
     """
-    columns = [replace(column, texts=list(map(_ungrouped, column.texts))) for column in columns]
-    texts = [text for column in columns for text in column.texts]
+    masks = [np.fromiter(map(bool, map(_SIMPLE.fullmatch, c.texts)), bool) for c in columns]
+    simple = [list(compress(c.texts, m.tolist())) for c, m in zip(columns, masks, strict=True)]
+    others = [c.select(~mask[c.codes]) for c, mask in zip(columns, masks, strict=True)]
+    others = [replace(column, texts=list(map(_ungrouped, column.texts))) for column in others]
+    decimals = max((len(t.partition(".")[2]) for texts in simple for t in texts), default=0)
+    texts = [text for column in others for text in column.texts]
     marks = {mark for mark in ".," if any(mark in t and not _GROUPED.fullmatch(t) for t in texts)}
+    marks.update("." * bool(decimals))
     doubtful = "" if marks == {","} else ","
     if "," in marks or (delimiter == ";" and not marks):
         doubtful += "."
@@ -99,10 +107,12 @@ def read_numbers(columns: Sequence[Cells], delimiter: str) -> tuple[list[Floats]
             raise GridrlError(f"is ambiguous; write {whole}{part} or {whole}.{part}0")
         return parse_number(text)
 
-    numbers, decimals = [], 0
-    for column in columns:
-        parsed = column.parse(parse)
-        numbers.append(np.array([value for value, _ in parsed], dtype=np.float64)[column.codes])
+    numbers = []
+    for column, mask, plain, other in zip(columns, masks, simple, others, strict=True):
+        parsed, values = other.parse(parse), np.empty(len(mask))
+        values[mask] = np.fromiter(map(float, plain), np.float64)
+        values[~mask] = [value for value, _ in parsed]
+        numbers.append(values[column.codes])
         decimals = max([decimals, *(places for _, places in parsed)])
     if not decimals and any("/" in text for text in texts):
         decimals = FLOAT_DECIMALS
@@ -112,8 +122,6 @@ def read_numbers(columns: Sequence[Cells], delimiter: str) -> tuple[list[Floats]
 
 def parse_number(text: str) -> tuple[float, int]:
     """A cell's value, and the number of its decimals."""
-    if simple := _SIMPLE.fullmatch(text):
-        return float(text), len(simple[1] or "")
     if len(text) > 100_000 or not NUMBER.fullmatch(text):
         if _DATE.fullmatch(text):
             raise GridrlError(

@@ -83,7 +83,7 @@ def as_latex(notes: Sequence[str], tables: Iterable[Table]) -> str:
 
 def markdown_text(text: str) -> str:
     """`text` with no markup left in it. Only entities work for some signs in every dialect."""
-    text = re.sub(r"[&<>|~$^=]", lambda sign: f"&#{ord(sign[0])};", text)
+    text = re.sub(r'[&<>|~$^="]', lambda sign: f"&#{ord(sign[0])};", text)
     return re.sub(r"[\\`*_\[\]{}]", r"\\\g<0>", text)
 
 

@@ -6,7 +6,8 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import chain, count, islice
+from html import unescape
+from itertools import chain, count, islice, repeat
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,10 @@ HEADER_LINES = 50
 
 MAX_HEADER_LENGTH = 1_000_000
 
+_RULES = "-:` "
+"""The characters of a row that is only a rule or a fence."""
+
+_ESCAPE = re.compile(r"\\([\\`*_\[\]{}])|&#[0-9]{2,3};")
 _ALIGNED = "  "
 _DELIMITERS = (",", ";", "\t", "|", _ALIGNED, " ")
 _NAMES = {
@@ -79,7 +84,7 @@ def find_header(text: str, score: Callable[[list[str]], int]) -> Header | None:
             continue
         for delimiter in _DELIMITERS:
             try:
-                titles = [tidy(cell) for cell in next(_reader(iter([line]), delimiter), [])]
+                titles = list(_cleaned(next(_reader(iter([line]), delimiter), []), delimiter))
             except csv.Error:
                 continue
             meanings = {title: _meaning(title) for title in set(titles)}
@@ -97,10 +102,13 @@ def read_columns(text: str, header: Header, positions: Mapping[str, int]) -> dic
     lines = array("i")
     cells = chain(header.titles[:width], chain.from_iterable(_rows(text, header, width, lines)))
     codes = np.fromiter(map(known.__getitem__, cells), np.int32).reshape(-1, width)
-    # Cells that differ only in spacing take the code of the tidy one.
-    codes = np.array([known[tidy(cell)] for cell in list(known)], dtype=np.int32)[codes]
-    texts, titles, table = list(known), codes[0], codes[1:]
-    filled = np.array(list(map(_is_filled, texts)))
+    # Cells that differ only in spacing take the code of the clean one.
+    texts, tidied = list(known), np.arange(len(known), dtype=np.int32)
+    for code, clean in enumerate(_cleaned(texts, header.delimiter)):
+        if clean != texts[code]:
+            tidied[code] = known[clean]
+    texts, titles, table = list(known), tidied[codes[0]], tidied[codes[1:]]
+    filled = np.fromiter(map(bool, map(str.strip, texts, repeat(_RULES))), bool)
     keep = filled[table].any(axis=1) & (table != titles).any(axis=1)
     if not keep.any():
         raise GridrlError(f"there are no rows under the header on line {header.line}")
@@ -122,8 +130,12 @@ def _rows(text: str, header: Header, width: int, lines: "array[int]") -> Iterato
         raise GridrlError(f"line {line}: {error}; is a quotation mark unpaired?") from None
 
 
-def _is_filled(cell: str) -> bool:
-    return bool(cell.strip().strip("-:` "))
+def _cleaned(cells: list[str], delimiter: str) -> Iterator[str]:
+    """The cells made tidy. Between bars they are Markdown, and lose its escapes."""
+    tidied = map(" ".join, map(str.split, cells))
+    if delimiter != "|":
+        return tidied
+    return (_ESCAPE.sub(lambda found: found[1] or unescape(found[0]), cell) for cell in tidied)
 
 
 def _meaning(title: str) -> str:
@@ -132,8 +144,8 @@ def _meaning(title: str) -> str:
 
 def _fitted(row: list[str], width: int, line: int, header: Header) -> list[str]:
     """A row cut or padded to `width` if no cell that matters changes; empty if it is no row."""
-    caption = len(row) == 1 and "sweep" in header.names and row[0].startswith("Sweep ")
-    if caption or not _is_filled("".join(row)):
+    caption = len(row) == 1 and "sweep" in header.names and row[0].lstrip("*").startswith("Sweep ")
+    if caption or not tidy("".join(row)).strip(_RULES):
         return []
     if len(row) > width and not "".join(row[width:]).strip():
         return row[:width]

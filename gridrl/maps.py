@@ -21,6 +21,7 @@ _NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)(E[+-]?[0-9]+)?")
 _SEPARATOR = re.compile(r'[\s,;"]')
 _GAP = re.compile(r"^[,;\t]|[,;]\s*[,;]|\t *\t")
 _DECIMAL_COMMA = re.compile(r"[+-]?(?<![0-9])[0-9]+,[0-9]+")
+_GROUPED = re.compile(r"(?<![0-9.])([1-9][0-9]{0,2})\.([0-9]{3})(?![0-9E])")
 _OTHER_SEPARATOR = re.compile(r';|[^\s,]\s+[^\s,]|"[^",]*[0-9],[0-9]+"')
 
 
@@ -115,6 +116,11 @@ def _cells(line: str, number: int, separated: bool) -> list[str]:
         raise ModelError(
             f"line {number} of the map has {found[0]!r}, which may be one number or two;"
             " write decimals with a point"
+        )
+    if ";" in line and (found := _GROUPED.search(line)):
+        raise ModelError(
+            f"line {number} of the map has {found[0]!r}, which is ambiguous among semicolons;"
+            f" write {found[1]}{found[2]} or {found[0]}0"
         )
     cells = line.replace(",", " ").replace(";", " ").split()
     if '"' in line:

@@ -103,7 +103,10 @@ def test_an_encoding_can_be_named(saved, encoding):
     assert read_transitions(path, 0.5, encoding=encoding).actions == ("go", "café")
 
 
-@pytest.mark.parametrize("title", ["", "Frozen lake\n\n", "# Map 3\n", "sep=;\nMy maze;;\n;;\n"])
+@pytest.mark.parametrize(
+    "title",
+    ["", "Frozen lake\n\n", "# Map 3\n", "sep=;\nMy maze;;\n;;\n", "Map 1 (S start, G goal)\n\n"],
+)
 def test_a_map_may_have_a_title(saved, title):
     mdp = read_map(saved(title + "S;.;G\r\n.;#;.\r\n"), slip=0.2, gamma=0.9)
     assert np.array_equal(mdp.P, gr.Gridworld("S.G\n.#.", slip=0.2).P)
@@ -117,7 +120,13 @@ def test_a_map_may_have_a_title(saved, title):
         ("S . wall\n. . G\n", "line 1, cell 3"),
         ("SFFX\nFFFG\n", "line 1, cell 4"),
         ("XXXX\nS..G\n", "line 1, cell 1"),
-        ("0,1,2\nS,.,G\n", "column numbers"),
+        ("SOOX\nFFFG\n", "line 1 may be a title or a row"),
+        ("Start,,,Goal\n.,.,.,G\n", "line 1 may be a title or a row"),
+        ("My maze\ns f wall\nf f g\n", "line 2 may be a title or a row"),
+        ("0,1,2\nS,.,G\n", "top row.*column numbers"),
+        ("S . G\n1 2 3\n", "bottom row.*column numbers"),
+        ("3 . G\n2 . .\n1 S .\n", "left column.*row numbers"),
+        ("S;.;1.000\n", "line 1.*write 1000 or 1.0000"),
         ("0 0 1\n0 1 0\n", "no open cell"),
     ],
 )
@@ -143,3 +152,14 @@ def test_a_label_that_only_looks_like_another_is_refused(saved, twin):
     rows = f"state,action,next_state,probability,reward\nlow,a,low,1,1\n{twin},b,low,1,2\n"
     with pytest.raises(gr.GridrlError, match=r"line 3.*differs from 'low' on line 2"):
         gr.read_transitions(saved(rows), 0.9)
+
+
+@pytest.mark.parametrize(
+    "text", ["Maze\nS..G\n", "MAZE\n\nS..G\n", "Homework 3 question 2\nS . . G\n"]
+)
+def test_a_title_may_be_as_wide_as_the_map(saved, text):
+    assert read_map(saved(text)).layout.shape == (1, 4)
+
+
+def test_signed_rewards_are_not_row_numbers(saved):
+    assert read_map(saved("+1 .\n+2 .\n+3 S\n")).terminal.sum() == 3

@@ -36,7 +36,7 @@ _TURNS: list[tuple[tuple[str, ...], str, Callable[[Numbers], Numbers]]] = [
 @click.argument("answer")
 @click.option(
     "--decimals",
-    type=int,
+    type=click.IntRange(0, 100),
     metavar="N",
     help="The decimals to which values were rounded.  [default: as they are typed]",
 )

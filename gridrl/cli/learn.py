@@ -13,7 +13,7 @@ from gridrl.cli.output import output_options
 from gridrl.cli.plan import load_policy
 from gridrl.cli.problem import PROBLEM_HELP, Problem, problem_argument
 from gridrl.cli.scores import Scores, score
-from gridrl.errors import ConvergenceError, GridrlError
+from gridrl.errors import GridrlError
 from gridrl.mdp import MDP
 from gridrl.planning import solve
 
@@ -88,7 +88,7 @@ def learn(
     for name in (name.lower().replace("_", "-") for name in names):
         if name not in known:
             raise GridrlError(f"{name!r} is not a learner; choose from {', '.join(known)}")
-        refuse(given, list(settings_of(known[name])), name, _spelled)
+        refuse(given, settings_of(known[name]), name, _spelled)
         chosen[name] = known[name]
 
     mdp = problem.load()
@@ -106,11 +106,7 @@ def learn(
         arguments |= _endless(mdp, settings_of(learner))
         arguments |= {key if key in parameters else "steps": value for key, value in given.items()}
         arguments |= {next(iter(parameters)): mdp, "seed": used}
-        try:
-            run = call(learner, name, arguments)
-        except ConvergenceError as error:
-            said = str(error).replace("pass on_cut='bootstrap'", "give --with on_cut=bootstrap")
-            raise ConvergenceError(f"{name}: {said.replace('max_steps', '--max-steps')}") from None
+        run = call(learner, name, arguments)
         results[name] = score(mdp, run, best, policies["policy"])
     return Scores(problem.name, mdp, best, used, results)
 
@@ -120,8 +116,7 @@ def _endless(mdp: MDP, defaults: dict[str, Any]) -> dict[str, Any]:
     if mdp.terminal.any() or mdp.gamma == 1 or "max_steps" not in defaults:
         return {}
     steps = math.ceil(math.log(_NEGLIGIBLE, max(mdp.gamma, _NEGLIGIBLE)))
-    settings = {"max_steps": min(steps, defaults["max_steps"]), "on_cut": "bootstrap"}
-    return {name: value for name, value in settings.items() if name in defaults}
+    return {"max_steps": min(steps, defaults["max_steps"])}
 
 
 def _spelled(name: str) -> str:

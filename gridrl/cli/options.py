@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -39,23 +39,26 @@ def setting(text: str) -> tuple[str, Any]:
     name, equals, value = text.partition("=")
     if not equals or not name.strip():
         raise ValueError(f"{text!r} is not NAME=VALUE")
-    items = tuple(_value(item.strip()) for item in value.strip("()[] ").split(","))
-    return name.strip().replace("-", "_"), items if len(items) > 1 else items[0]
+    value = value.strip()
+    bracketed = value[:1] + value[-1:] in ("[]", "()")
+    inside = value[1:-1].rstrip(", ") if bracketed else value
+    if bracketed and re.search(r"[\[(]", inside):
+        raise ValueError(f"{text!r} has a list inside a list")
+    items = tuple(_value(item.strip()) for item in inside.split(","))
+    return name.strip().replace("-", "_"), items if bracketed or len(items) > 1 else items[0]
 
 
 def call(function: Callable[..., _T], name: str, arguments: dict[str, Any]) -> _T:
-    """Call a function with typed settings, once each is the kind of value that its default is."""
+    """Call a function with typed settings, once each switch among them is true or false."""
     parameters = inspect.signature(function).parameters
     for key, value in arguments.items():
-        default = parameters[key].default
-        for kind, wanted in ((bool, "true or false"), (tuple, "numbers such as 3,4")):
-            if isinstance(default, kind) and not isinstance(value, kind):
-                raise GridrlError(f"{key} of {name} must be {wanted}, not {value!r}")
+        if isinstance(parameters[key].default, bool) and not isinstance(value, bool):
+            raise GridrlError(f"{key} of {name} must be true or false, not {value!r}")
     return function(**arguments)
 
 
 def refuse(
-    given: Iterable[str], accepted: list[str], what: str, spelled: Callable[[str], str]
+    given: Iterable[str], accepted: Collection[str], what: str, spelled: Callable[[str], str]
 ) -> None:
     """Raise an error if an option is given that `what` does not take."""
     for name in given:
@@ -69,4 +72,4 @@ def _value(text: str) -> Any:
         return int(text)
     with suppress(ValueError):
         return number(text)
-    return {"true": True, "false": False, "none": None}.get(text.lower(), text)
+    return {"true": True, "false": False, "none": None}.get(text.lower(), text.strip("'\""))

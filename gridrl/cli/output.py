@@ -74,6 +74,7 @@ class Output:
                 picture_file.flush()
             if text_file:
                 text_file.write(text.encode(errors="backslashreplace"))
+                text_file.flush()
         if not self.path:
             # Text is for the terminal, in its encoding; the other formats are always UTF-8.
             encoding = _terminal() if self.form == "text" else "utf-8"
@@ -148,14 +149,19 @@ def output_options(command: Command) -> Command:
         form: str | None, decimals: int | None, path: str | None, plot: str | None, **others: Any
     ) -> None:
         suffix = Path(path or "").suffix.lower()
-        if not form and suffix in (*_PICTURES, ".xlsx", ".xls"):
-            raise GridrlError(f"--output writes {', '.join(_FORMATS)}; --plot draws a picture")
+        if suffix and not form and suffix not in _FORMATS:
+            raise GridrlError(
+                f"--output writes {', '.join(_FORMATS)}, and --plot draws a picture;"
+                f" to write text under the ending {suffix}, give --format"
+            )
         form = form or _FORMATS.get(suffix, "text")
         if plot is not None and Path(plot).suffix.lower() not in _PICTURES:
             raise GridrlError(f"the name of --plot must end in {' or '.join(_PICTURES)}")
         if decimals is not None and (form == "json" or others.get("exact")):
             raise GridrlError("--decimals does not apply to JSON or to --exact")
-        inputs = [others["problem"].name, others.get("policy") or ""]
+        behaviour = dict(others.get("extras", ())).get("behaviour")
+        names = (others["problem"].name, others.get("policy"), behaviour)
+        inputs = ["/dev/stdin" if name == "-" else str(name) for name in names if name is not None]
         output = Output(form, decimals, None if path in ("-", "/dev/stdout") else path, plot)
         output.write(lambda: command(**others), inputs)
 

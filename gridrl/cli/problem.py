@@ -4,7 +4,6 @@ import functools
 import inspect
 import os
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,7 +27,8 @@ PROBLEM is one of:
 An option that does not apply to the problem is an error."""
 
 _MAP_OPTIONS = ("gamma", "slip", "step_reward", "goal_reward", "hole_reward", "origin")
-_SHAPING = (*_MAP_OPTIONS, "terminal", "start")
+_TABLE_OPTIONS = ("gamma", "terminal", "start")
+_SHAPING = dict.fromkeys(_MAP_OPTIONS + _TABLE_OPTIONS)
 
 
 @dataclass(frozen=True)
@@ -43,13 +43,15 @@ class Problem:
     def load(self) -> MDP:
         """Build the model."""
         if build := problems.NAMED.get(self.name.lower().replace("_", "-")):
-            return call(build, self.name, self._given(inspect.signature(build).parameters))
+            given = self._given()
+            refuse(given, inspect.signature(build).parameters, self.name, _spelled)
+            return call(build, self.name, given)
         if self.name == "-" or os.path.lexists(self.name):
             with reading(self.name, self.encoding) as text:
                 return self._parse(text)
         if re.fullmatch(r"[\w/.:-]+-v\d+", self.name):
             refuse(self.options, ["gamma"], "a Gymnasium id", _spelled)
-            given = self._with_gamma(self.options | self.settings, "a Gymnasium environment")
+            given = self._with_gamma(self._given(), "a Gymnasium environment")
             return make_model(self.name, given.pop("gamma"), given)
         from difflib import get_close_matches
 
@@ -60,24 +62,23 @@ class Problem:
         )
 
     def _parse(self, text: str) -> MDP:
-        if not text.strip():
-            raise GridrlError("it is empty")
-        if transitions_header(text) or not is_map(text):
-            given = self._given(["gamma", "terminal", "start"], "a table")
-            return parse_transitions(text, **self._with_gamma(given, "a table"))
-        given = self._given(_MAP_OPTIONS, "a map")
-        mdp = parse_gridworld(text, **given)
+        table = transitions_header(text) or not is_map(text)
+        what, accepted = ("a table", _TABLE_OPTIONS) if table else ("a map", _MAP_OPTIONS)
+        if self.settings:
+            raise GridrlError(f"--set does not apply to {what}")
+        refuse(self.options, accepted, what, _spelled)
+        if table:
+            return parse_transitions(text, **self._with_gamma(self.options, what))
+        mdp = parse_gridworld(text, **self.options)
         for name, cell in (("goal_reward", "G"), ("hole_reward", "H")):
-            if name in given and cell not in mdp.layout.marks.values():
+            if name in self.options and cell not in mdp.layout.marks.values():
                 raise GridrlError(f"{_spelled(name)} does not apply, since the map has no {cell}")
         return mdp
 
-    def _given(self, accepted: Iterable[str], what: str | None = None) -> dict[str, Any]:
+    def _given(self) -> dict[str, Any]:
         for name in self.options.keys() & self.settings.keys():
             raise GridrlError(f"{name} is given twice, as {_spelled(name)} and with --set")
-        given = self.options | self.settings
-        refuse(given, list(accepted), what or self.name, _spelled)
-        return given
+        return self.options | self.settings
 
     @staticmethod
     def _with_gamma(given: dict[str, Any], what: str) -> dict[str, Any]:

@@ -62,7 +62,9 @@ class Values:
         start = start_value(self.mdp, self.v[0])
         decimals = 0 if self.exact else self._decimals(readable_decimals(start))
         accuracy = "Exact" if self.exact else f"Error before rounding at most {self._bound()}"
-        return [*notes, f"Value at the start: {write_numbers(start, decimals)[0]}. {accuracy}."]
+        starts = np.count_nonzero(self.mdp.start)
+        subject = "Value at the start" if starts == 1 else f"Mean value over {starts:,} starts"
+        return [*notes, f"{subject}: {write_numbers(start, decimals)[0]}. {accuracy}."]
 
     def tables(self, decimals: int | None, arrows: bool) -> Iterator[Table]:
         v, q = self._written(decimals, readable=True)

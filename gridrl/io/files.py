@@ -1,5 +1,6 @@
 """Read a text file within a size limit, and replace a file only when its successor is whole."""
 
+import io
 import os
 import shutil
 import stat
@@ -44,7 +45,7 @@ def _text(path: FilePath, encoding: str) -> str:
     if max(size, len(data)) > MAX_BYTES:
         raise TooLargeError(f"the file is over the limit of {MAX_BYTES // 10**6} MB")
     try:
-        text = data.decode(encoding)
+        text = io.TextIOWrapper(io.BytesIO(data), encoding).read().removeprefix("\ufeff")
     except LookupError:
         raise GridrlError(f"{encoding!r} is not a text encoding") from None
     except UnicodeError as error:
@@ -53,9 +54,10 @@ def _text(path: FilePath, encoding: str) -> str:
             f"line {line} is not {encoding} text; save it as UTF-8 text (in Excel, as CSV UTF-8),"
             " or give its encoding, such as cp1252 or utf-16"
         ) from None
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if text.count("\n") > MAX_LINES:
         raise TooLargeError(f"the file is over the limit of {MAX_LINES:,} lines")
+    if not text or text.isspace():
+        raise GridrlError("it is empty")
     return text
 
 
@@ -65,6 +67,8 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
 
     A link is followed, and permissions are kept. A pipe or a device is written directly.
     """
+    if not os.path.basename(path):
+        raise GridrlError(f"{path}: cannot be written, since it names a folder")
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".gridrl-{os.urandom(6).hex()}")
     try:

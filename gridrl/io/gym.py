@@ -1,5 +1,6 @@
 """Gymnasium, which is optional and is imported only when it is asked for."""
 
+import inspect
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -44,6 +45,10 @@ def make_model(name: str, gamma: float, arguments: dict[str, Any]) -> MDP:
     except Exception as error:  # An environment's own code may raise anything.
         cause = str(error).partition(" was raised from")[0]
         raise GridrlError(f"Gymnasium cannot make {name}: {cause}") from None
+    for key, parameter in inspect.signature(type(env)).parameters.items():
+        # The environment would take any word, even "no", for true.
+        if isinstance(parameter.default, bool) and isinstance(arguments.get(key), str):
+            raise GridrlError(f"{key} of {name} must be true or false, not {arguments[key]!r}")
     mdp = MDP.from_gymnasium(env, gamma)
     if type(env).__name__ == "FrozenLakeEnv":
         shape, order = env.desc.shape, "left down right up"

@@ -50,7 +50,7 @@ def read_transitions(
     numbers. An action with no rows in a state is not allowed there.
 
     Args:
-        path: The file. Its cells are parted by commas, semicolons or tabs.
+        path: The file. Its cells are parted by commas, semicolons, tabs, bars or spaces.
         gamma: The discount, in [0, 1].
         terminal: Labels of the terminal states. Any other state with no rows is an error.
         start: The label of the first state; by default it is any that is not terminal.
@@ -75,8 +75,10 @@ def read_answer(path: FilePath, mdp: MDP, *, encoding: str = "utf-8") -> Answer:
 
 def parse_answer(text: str, mdp: MDP) -> Answer:
     """Read an answer as a table if it has a header, and otherwise as grids or as a list."""
-    if text.startswith("{"):
-        raise GridrlError("JSON is not read; give the CSV or the text that `gridrl solve` writes")
+    if text.startswith("{") or "\n\\begin{tabular}" in text:
+        raise GridrlError(
+            "JSON and LaTeX are not read; give the CSV or the text that `gridrl solve` writes"
+        )
     answer = _parse_answer(text, mdp)
     stated = _STATED_DECIMALS.search(text)
     return replace(answer, decimals=int(stated[1])) if stated else answer

@@ -141,3 +141,18 @@ def test_a_turned_grid_that_is_not_square(run, quarters):
     said = run("check russell-norvig-grid -", 1, stdin=str(grid)).stdout
     assert "flipped-grid" in said
     assert ("transposed-grid" in said) == (quarters != 2)
+
+
+@pytest.mark.parametrize(("options", "horizon"), [("--q", ""), ("--sweeps 2", "--horizon 2")])
+def test_markdown_reads_back_with_its_labels(run, options, horizon):
+    Path("t.csv").write_text(
+        "state,action,next_state,probability,reward\n"
+        'low_stock,"a,b",<5,1,1\nlow_stock,x|y,<5,1,1\n<5,x|y,low_stock,1,2\n'
+    )
+    run(f"solve t.csv --gamma 0.5 -o key.md {options}")
+    assert "not read" not in run(f"check t.csv key.md --gamma 0.5 {horizon}").stdout
+
+
+def test_latex_is_said_not_to_be_read(run):
+    run("solve forest -o key.tex")
+    assert "LaTeX are not read" in run("check forest key.tex", 2).stderr

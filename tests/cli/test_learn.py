@@ -81,14 +81,7 @@ def test_errors(run, options, message):
 @pytest.mark.parametrize("name", ["q-learning", "monte-carlo-control"])
 def test_a_problem_that_never_ends_is_cut_where_the_discount_has_run_out(run, name):
     command = f"learn forest --gamma 0.5 -l {name} --episodes 5 --seeds 2 --format json"
-    extra = "--with on_cut=bootstrap" * (name != "q-learning")
-    assert run(command).stdout == run(f"{command} --max-steps 20 {extra}").stdout
-
-
-def test_a_cut_episode_names_the_options_that_help(run):
-    said = run("learn walled-grid -l reinforce --max-steps 1", 2).stderr
-    assert "--max-steps" in said
-    assert "--with on_cut=bootstrap" in said
+    assert run(command).stdout == run(f"{command} --max-steps 20").stdout
 
 
 def test_the_first_episodes_do_not_flatten_the_plot(run, monkeypatch):
@@ -100,3 +93,10 @@ def test_the_first_episodes_do_not_flatten_the_plot(run, monkeypatch):
     run("learn cliff-walking --alpha 0.5 --plot curve.png")
     assert -400 < limits[0] < -50
     assert limits[1] > -13
+
+
+def test_the_behaviour_file_is_not_overwritten(run):
+    Path("b.csv").write_text(text := "state,action\n0,wait|cut\n1,wait|cut\n2,wait|cut\n")
+    result = run("learn forest -l importance-sampling --with behaviour=b.csv -o b.csv", 2)
+    assert "already read" in result.stderr
+    assert Path("b.csv").read_text() == text

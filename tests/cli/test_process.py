@@ -97,3 +97,12 @@ def test_only_text_is_in_the_terminal_s_encoding(run):
     assert "\\u72b6" in run("solve t.csv --gamma 0", charset="latin-1").stdout
     written = run("solve t.csv --gamma 0 --format csv", charset="latin-1").stdout_bytes
     assert written.decode() == "state,v,actions\n状,1,go\n"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs /dev/stdin")
+def test_a_file_on_standard_input_is_not_overwritten(tmp_path):
+    (path := tmp_path / "map.txt").write_text("S.G")
+    command = [sys.executable, "-m", "gridrl", "solve", "-", "-o", path]
+    with path.open() as file:
+        done = subprocess.run(command, env=ENV, stdin=file, capture_output=True)
+    assert (done.returncode, path.read_text()) == (2, "S.G")

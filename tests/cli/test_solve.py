@@ -92,6 +92,7 @@ def test_plots(run, command, start):
         ("solve forest --set ages=old", "ages must be a whole number"),
         ("solve forest --gamma 1 --set gamma=0", "twice"),
         ("solve windy-grid --set gusts=no", "true or false"),
+        ("solve car-rental --set requests=3", "two numbers"),
         ("solve forest --gamma 0,9", "with a point"),
         ("solve forest --gamma 2", "gamma must be in"),
         ("solve forest --gamma 1", "state"),
@@ -100,6 +101,15 @@ def test_plots(run, command, start):
         ("solve corner-grid --set size=11 --sweeps 100000", "over the limit"),
         ("solve forest --plot a.txt", "must end in"),
         ("solve forest -o a.png", "--plot draws"),
+        ("solve forest -o a.docx", "give --format"),
+        ("solve forest -o folder/", "names a folder"),
+        ("solve table.csv --gamma 0.5 --set terminal=1", "--set does not apply to a table"),
+        ("solve stock.csv --gamma 0.5", "a table needs the columns"),
+        ("solve FrozenLake-v1 --gamma 1 --set is_slippery=no", "true or false"),
+        ("solve FrozenLake-v1 --gamma 1 --set gamma=0", "twice"),
+        ("solve FrozenLake-v1 --gamma 1 --set desc=[[S,F],[H,G]]", "list inside a list"),
+        ("check forest map.txt --decimals -400", "not in the range"),
+        ("check forest - ", "standard input: it is empty"),
         ("solve map.txt --terminal a", "does not apply to a map"),
         ("solve map.txt --goal-reward 1", "has no G"),
         ("solve map.txt --hole-reward 1", "has no H"),
@@ -118,6 +128,7 @@ def test_errors(run, command, message):
     Path("map.txt").write_text("S . +1")
     Path("table.csv").write_text("state,action,next_state,probability,reward\na,b,a,1,1\n")
     Path("headless.csv").write_text("high,wait,high,1,1\n")
+    Path("stock.csv").write_text("Stock,Order,Next stock,Probability,Profit\n0,1,0,1,$4\n")
     Path("picture").write_bytes(b"\x89PNG\r\n\x1a\n\0\0")
     result = run(command, 2)
     assert message in result.stderr
@@ -147,3 +158,17 @@ def test_an_environment_s_time_limit_is_not_ignored(run):
 
 def test_an_empty_file_is_called_empty(run):
     assert "it is empty" in run("solve - --gamma 0.9 --terminal end", 2, stdin="\n").stderr
+
+
+@pytest.mark.parametrize("rows", ["SFF,HFG", """'["SFF", "HFG"]'""", """ "('SFF','HFG',)" """])
+def test_a_list_is_passed_on_without_its_quotes(run, rows):
+    found = data(run(f"solve FrozenLake-v1 --gamma 0.9 --format json --set desc={rows.strip()}"))
+    lake = gr.Gridworld(
+        "SFF\nHFG", slip=2 / 3, step_reward=0, goal_reward=1, hole_reward=0, gamma=0.9
+    )
+    assert found["v"] == pytest.approx(gr.solve(lake).v)
+
+
+def test_a_mean_over_several_starts_is_called_one(run):
+    assert "Value at the start: -2." in run("solve -", stdin="S.G").stdout
+    assert "Mean value over 2 starts: -1.5." in run("solve -", stdin="..G").stdout

@@ -126,7 +126,7 @@ def test_columns_that_are_not_read_are_reported():
         (GRID, "row,col,v\n0,0,1\n", r"no row for state \(0, 1\)"),
         (TWO, "1 2 3", "no header"),
         (TWO, "0,26\n1,29", "no header"),
-        (TWO, '{"v": [1, 2]}', "JSON is not read"),
+        (TWO, '{"v": [1, 2]}', "JSON and LaTeX are not read"),
         (GRID, "Policy\n3 3 0\n0 0 0\n", "line 2: the cell '3' is not among the problem's actions"),
         (GRID, "0 1 2 0\n1 3 # 4\n", "line 1 has 4 cells"),
         (TWO, "row,col,v\n0,0,1", "no grid"),

@@ -1,6 +1,7 @@
 """Watch a page's `assert` statements, so that none can pass without having checked anything."""
 
 import ast
+import re
 
 import numpy as np
 
@@ -39,11 +40,19 @@ class Assertions(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def note(self, value: object, line: int) -> bool:
-        """The value that is asserted at `line`. A number or a list would be true by mistake."""
-        if not isinstance(value, bool | np.bool_):
+        """Whether the value that is asserted at `line` is true."""
+        if _true_by_mistake(value):
             raise TypeError(f"assert something that is True or False, not a {type(value).__name__}")
         self.count += 1
         self.idle.discard(line)
         if not value:
             self.faults[line] = "this assertion failed, and was caught"
         return bool(value)
+
+
+def _true_by_mistake(value: object) -> bool:
+    """A list of verdicts, a difference that was never compared, or what cannot be false at all."""
+    if isinstance(value, list | set):
+        return any(isinstance(x, bool | np.bool_) for x in value)
+    can_be_false = any(hasattr(type(value), name) for name in ("__bool__", "__len__"))
+    return isinstance(value, tuple | float) or not (can_be_false or isinstance(value, re.Match))

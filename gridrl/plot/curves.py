@@ -46,7 +46,7 @@ def learning_curve(
     Args:
         curves: A (seeds, episodes) array, one run of shape (episodes,), or several by name.
         smooth: Replace each point by the mean of this many up to it, or of as many as there are.
-            A single run is also drawn faintly as it was.
+            A run that stands alone is also drawn faintly as it was.
         levels: Exact values by name, drawn as dashed lines. One that has a curve's name takes
             that curve's colour.
         x: The horizontal position of each episode; by default 1, 2, 3 and so on.
@@ -72,7 +72,7 @@ def learning_curve(
     colours = _colours(named)
     for k, (key, runs) in enumerate(named.items()):
         at, colour = positions[key], colours[key]
-        if len(runs) == 1 and window > 1:
+        if len(named) == len(runs) == 1 and window > 1:
             kept = thinned(runs[0], log=log_x)
             ax.plot(at[kept], runs[0, kept], color=colour, alpha=0.3, linewidth=0.7)
         runs = _moving_mean(runs, window)

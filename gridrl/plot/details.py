@@ -71,7 +71,12 @@ def action_tables(frame: Frame, mdp: MDP, q: Floats, decimals: int | None) -> De
 
     def table(s: int) -> tuple[str, list[int]]:
         actions = np.flatnonzero(mdp.allowed[s]).tolist()
-        digits = max(places(q.max(axis=1)), places(q[s])) if decimals is None else decimals
+        digits = decimals
+        if digits is None:
+            # Up to two more, so that an action which is not greedy does not look tied.
+            least, others = max(places(q.max(axis=1)), places(q[s])), q[s, ~best[s]]
+            apart = (d for d in (least, least + 1) if q[s].max().round(d) not in others.round(d))
+            digits = next(apart, least + 2)
         texts = numbers(q[s, actions], digits)
         rows = [
             _row(frame, mdp, s, a, "", x, best[s, a]) for a, x in zip(actions, texts, strict=True)

@@ -25,6 +25,10 @@ def test_one_run_has_no_band_and_its_moving_mean_looks_only_back():
     assert returns.tolist() == [4, 0, 2, 6]
 
 
+def test_several_runs_are_drawn_smoothed_only():
+    assert len(gr.plot.learning_curve({"a": [4, 0, 2], "b": [1, 2, 3]}, smooth=2).lines) == 2
+
+
 def test_thinning_keeps_the_ends_and_every_spike():
     returns = np.zeros(100_000)
     returns[[10, 54_321]] = 7, -3

@@ -67,6 +67,11 @@ def test_infinite_values_are_shown():
     assert "no change" in figure.description
 
 
+def test_an_estimate_that_is_nearly_the_greatest_gets_the_digits_to_differ():
+    figure = gr.plot.episodes(gr.Gridworld(".G"), [[[-4.001, -4.49, -4.002, -3.998], [0] * 4]])
+    assert [q for _, q in rows(figure)] == ["−4.001", "−4.490", "−4.002", "−3.998"]
+
+
 def test_a_model_with_no_grid_is_described_by_its_states():
     figure = gr.plot.backups(gr.problems.forest(), [5, 6, 7])
     assert figure.description == "The values of 3 states: 0 has 5; 1 has 6; 2 has 7."

@@ -90,6 +90,8 @@ def _reaching(q: Floats, rng: Generator, s: int, level: float, random: bool) -> 
         found += reaches
     if random and found > 1:
         skip = pick(rng, found)
+        if found == q.shape[1]:  # The loop's end is a branch that the processor would guess wrong.
+            return skip
         while skip:
             action += 1
             skip -= q[s, action] >= level

@@ -182,6 +182,5 @@ def _from_model(mdp: MDP, noise: float | None) -> tuple[MDP, Floats]:
         indptr=np.pad(indptr, (0, K), "edge"),
         next_state=np.ones_like(table.next_state),
     )
-    return MDP.from_outcomes(outcomes, 1, terminal=[1]), np.where(mdp.allowed, mdp.R, -np.inf)[
-        live[0]
-    ]
+    means = np.where(mdp.allowed[live[0]], mdp.R[live[0]], -np.inf)
+    return MDP.from_outcomes(outcomes, 1, terminal=[1]), means

@@ -7,10 +7,7 @@ from numpy.typing import ArrayLike
 
 from gridrl.arrays import number
 from gridrl.jit import allocates_nothing
-from gridrl.learning.acting import (
-    best_value,
-    epsilon_greedy_action,
-)
+from gridrl.learning.acting import best_value, epsilon_greedy_action
 from gridrl.learning.experiment import Experiment
 from gridrl.learning.model import (
     COUNT,

@@ -78,9 +78,9 @@ def rollout(
     states[0] = s
     while t < max_steps and not world.terminal[s]:
         actions[t] = a = sample_action(pi, seed, s)
-        rewards[t], s = sample_outcome(world, seed, s, a)
+        k, rewards[t] = sample_outcome(world, seed, s, a)
         t += 1
-        states[t] = s
+        states[t] = s = world.next_state[k]
     return Episode(
         trail.states[: t + 1].astype(np.int64),
         trail.actions[:t].astype(np.int64),

@@ -9,10 +9,11 @@ from numpy.random import Generator
 
 from gridrl.arrays import Floats, Numbers, count, row_max
 from gridrl.errors import ConvergenceError
+from gridrl.learning.escape import escape, may_wait
 from gridrl.learning.execute import Job, execute
 from gridrl.learning.options import Seed, as_seeds, check_room, limit, option
 from gridrl.learning.results import Control, Prediction, Transitions
-from gridrl.learning.run import CUT, DIVERGED, Clock, Run
+from gridrl.learning.run import DIVERGED, Clock, Run
 from gridrl.learning.schedules import Schedule, as_rate, as_step_size
 from gridrl.learning.world import World, world_of
 from gridrl.mdp import MDP
@@ -57,6 +58,10 @@ class Experiment:
         self.past = np.empty((n, rows, *self.table.shape))
         self.past[:, :1] = self.table
         self.logs = [np.empty((0, 4))] * n
+        # `escape` needs the outcomes that were met, and only where an agent may wait.
+        watched = len(self.mdp.outcomes) if self.table.shape[1] > 1 and may_wait(self.mdp) else 0
+        check_room(n * watched // 8, "the tables", "seeds")
+        self.seen = np.zeros((n, watched), dtype=np.bool_)
         self.worlds = [world_of(self.mdp)] * n
 
     def run(
@@ -73,7 +78,7 @@ class Experiment:
             settings = (self.max_steps, self.step_size, self.exploration, self.random_ties)
             tables = (self.q[i], self.updates[i], self.visits[i])
             records = (self.returns[i], self.totals[i], self.lengths[i], self.cut[i])
-            run = Run(clock, *settings, *tables, *records, self.past[i], self.logs[i])
+            run = Run(clock, *settings, *tables, *records, self.past[i], self.logs[i], self.seen[i])
             return self.worlds[i], run, np.random.default_rng(self.seeds[i]), extras(i)
 
         cost *= max(1, self.mdp.n_actions / 12)
@@ -88,15 +93,10 @@ class Experiment:
             execute(job)
 
     def _check(self, i: int, clock: Clock) -> None:
-        where = f"episode {clock.episode} of seed {self.seeds[i]}"
         if clock.status == DIVERGED:
             raise ConvergenceError(
-                f"the estimates overflowed in {where}; lower the step size or scale the rewards"
-            )
-        if clock.status == CUT:
-            raise ConvergenceError(
-                f"{where} was cut at max_steps={self.max_steps}, so its return is unknown; raise"
-                " max_steps, or pass on_cut='bootstrap' to complete it with the current estimate"
+                f"the estimates overflowed in episode {clock.episode} of seed {self.seeds[i]};"
+                " lower the step size or scale the rewards"
             )
 
     def shaped(self, rows: Numbers) -> Numbers:
@@ -122,9 +122,13 @@ class Experiment:
 
     def control(self) -> Control:
         """The result of learning action values."""
-        q = self.shaped(self.q)
-        v = row_max(q.reshape(-1, q.shape[-1])).reshape(q.shape[:-1])
-        return Control(**self.records(), q=q, v=v, policy=q.argmax(axis=-1))
+        q, policy = self.q, self.q.argmax(axis=-1)
+        if self.seen.size:
+            escape(self.mdp, q, policy, self.seen)
+        v = row_max(q.reshape(-1, q.shape[-1])).reshape(policy.shape)
+        return Control(
+            **self.records(), q=self.shaped(q), v=self.shaped(v), policy=self.shaped(policy)
+        )
 
     def prediction(self) -> Prediction:
         """The result of learning state values."""

@@ -1,6 +1,6 @@
 """Learning from whole episodes: Monte Carlo prediction and control, and importance sampling."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -9,16 +9,12 @@ from numpy.typing import ArrayLike
 from gridrl.arrays import Floats, Ints, first
 from gridrl.errors import GridrlError
 from gridrl.jit import allocates_nothing
-from gridrl.learning.acting import (
-    act,
-    random_action,
-)
+from gridrl.learning.acting import act, random_action
 from gridrl.learning.episode import Trail, new_trail
 from gridrl.learning.experiment import NO_POLICY, Experiment
-from gridrl.learning.options import EPISODES, MAX_STEPS, Seed, Ties, initial, option
+from gridrl.learning.options import EPISODES, MAX_STEPS, OnCut, Seed, Ties, bootstraps, initial
 from gridrl.learning.results import Control, Prediction
 from gridrl.learning.run import (
-    CUT,
     RUNNING,
     Run,
     add,
@@ -28,26 +24,12 @@ from gridrl.learning.run import (
     step,
     update,
 )
-from gridrl.learning.schedules import AVERAGE, Schedule
+from gridrl.learning.schedules import AVERAGE, RECENT, Schedule
 from gridrl.learning.world import World, sample_start
 from gridrl.mdp import MDP
 from gridrl.policies import as_probabilities
 
-OnCut = Literal["raise", "bootstrap", "truncate"]
-RAISE, BOOTSTRAP, TRUNCATE = range(3)
 ON_POLICY, ORDINARY, WEIGHTED = range(3)
-
-
-def as_cut_rule(on_cut: OnCut) -> int:
-    """Check `on_cut`."""
-    return option(on_cut, "on_cut", ("raise", "bootstrap", "truncate"))
-
-
-def beyond(world: World, run: Run, on_cut: int, s: int, estimate: float) -> float:
-    """The return that follows an episode's last state s, whose estimated value is given."""
-    if on_cut == RAISE and not world.terminal[s] and run.clock.status == RUNNING:
-        run.clock.status = CUT
-    return estimate if on_cut == BOOTSTRAP else 0.0
 
 
 class Averaging(NamedTuple):
@@ -56,7 +38,7 @@ class Averaging(NamedTuple):
     kind: int
     first_visit: bool
     exploring_starts: bool
-    on_cut: int
+    bootstrap: bool
     ratios: Floats
     """(S, A) π / b, for importance sampling."""
     weights: Floats
@@ -84,7 +66,7 @@ def _monte_carlo(
             rewards[t], s = step(world, run, rng, s, a)
             a, column = act(world, run, rng, policy, s)
 
-        G, rho = beyond(world, run, how.on_cut, s, run.q[s, column]), 1.0
+        G, rho = run.q[s, column] if how.bootstrap else 0.0, 1.0
         for t in range(run.clock.t - 1, -1, -1):
             if run.clock.status != RUNNING:
                 break
@@ -113,7 +95,7 @@ def _learn(
     ratios: Floats = NO_POLICY,
     exploring_starts: bool = False,
 ) -> Experiment:
-    settings = (kind, bool(first_visit), bool(exploring_starts), as_cut_rule(on_cut), ratios)
+    settings = (kind, bool(first_visit), bool(exploring_starts), bootstraps(on_cut), ratios)
 
     def extras(i: int) -> tuple[Floats, Trail, Averaging]:
         how = Averaging(*settings, np.zeros(len(ratios)), np.zeros(runs.table.shape, np.int64))
@@ -128,7 +110,7 @@ def monte_carlo_prediction(
     policy: ArrayLike,
     *,
     first_visit: bool = True,
-    on_cut: OnCut = "raise",
+    on_cut: OnCut = "bootstrap",
     episodes: int = EPISODES,
     alpha: float | Schedule = AVERAGE,
     v0: ArrayLike = 0.0,
@@ -143,9 +125,8 @@ def monte_carlo_prediction(
     default step size, 1/n, makes V the mean of the returns.
 
     `first_visit=False` uses every visit to a state, not only the first in each episode. A cut
-    episode has no return, and `on_cut` says what to do:
+    episode has no return. The result's `cut` marks it, and `on_cut` says what to do:
 
-    - `"raise"`: raise `ConvergenceError`.
     - `"bootstrap"`: complete the return with the current estimate of the last state. If cuts are
       common, prefer a constant `alpha`: under 1/n the initial values fade very slowly.
     - `"truncate"`: take the cut for the end, which biases the estimate.
@@ -162,10 +143,10 @@ def monte_carlo_control(
     mdp: MDP,
     *,
     first_visit: bool = True,
-    on_cut: OnCut = "raise",
+    on_cut: OnCut = "bootstrap",
     exploring_starts: bool = False,
     episodes: int = EPISODES,
-    alpha: float | Schedule = AVERAGE,
+    alpha: float | Schedule = RECENT,
     epsilon: float | Schedule = 0.1,
     q0: ArrayLike = 0.0,
     ties: Ties = "random",
@@ -176,7 +157,8 @@ def monte_carlo_control(
 ) -> Control:
     """Learn action values from returns, acting ε-greedily.
 
-    Q(sₜ, aₜ) ← Q(sₜ, aₜ) + α (Gₜ − Q(sₜ, aₜ)), after each episode.
+    Q(sₜ, aₜ) ← Q(sₜ, aₜ) + α (Gₜ − Q(sₜ, aₜ)), after each episode. The default step size is
+    1/n^0.7, which forgets the returns of early, poor policies. Under 1/n they linger.
 
     With `exploring_starts`, an episode begins in any non-terminal state with any allowed action,
     evenly. `first_visit` and `on_cut` are as in `monte_carlo_prediction`, and the other arguments
@@ -196,7 +178,7 @@ def importance_sampling(
     *,
     weighted: bool = True,
     first_visit: bool = True,
-    on_cut: OnCut = "raise",
+    on_cut: OnCut = "bootstrap",
     episodes: int = EPISODES,
     v0: ArrayLike = 0.0,
     max_steps: int = MAX_STEPS,

@@ -14,6 +14,7 @@ from gridrl.values import as_values
 
 Seed = int | Sequence[int] | Ints | None
 Ties = Literal["random", "first"]
+OnCut = Literal["bootstrap", "truncate"]
 
 EPISODES = 1_000
 MAX_STEPS = 10_000
@@ -29,6 +30,11 @@ def option(value: object, name: str, options: tuple[str, ...]) -> int:
     if not isinstance(value, str) or value not in options:
         raise GridrlError(f"{name} must be {' or '.join(map(repr, options))}, not {value!r}")
     return options.index(value)
+
+
+def bootstraps(on_cut: OnCut) -> bool:
+    """Whether the return of a cut episode is completed with an estimate."""
+    return option(on_cut, "on_cut", ("bootstrap", "truncate")) == 0
 
 
 def limit(value: Any, name: str, low: int = 1) -> int:

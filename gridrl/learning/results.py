@@ -72,7 +72,9 @@ class Control(Learning):
     Attributes:
         q: (S, A) the estimate; −inf at actions that are not allowed.
         v: (S,) max over a of `q`.
-        policy: (S,) the first action of greatest `q`.
+        policy: (S,) the first action of greatest `q`, with one exception at γ = 1. If, by the steps
+            seen, that action pays 0 and never leads to a gain, while others of positive `q` do,
+            the policy takes those that give up the least `q`. This leads it out of free loops.
     """
 
     q: Floats

@@ -23,7 +23,7 @@ from gridrl.arrays import Floats, Ints, Mask
 from gridrl.learning.schedules import CONSTANT, EPISODE, VISIT, Rate, rate_at
 from gridrl.learning.world import World, sample_outcome
 
-RUNNING, PAUSED, DIVERGED, CUT = range(4)
+RUNNING, PAUSED, DIVERGED = range(3)
 
 
 @dataclass(slots=True)
@@ -63,6 +63,8 @@ class Run(NamedTuple):
     """(episodes + 1, *q.shape), or empty."""
     log: Floats
     """(steps, 4) states, actions, rewards and next states, or empty."""
+    seen: Mask
+    """Which of the MDP's outcomes have occurred, or empty."""
 
 
 def more_episodes(run: Run) -> bool:
@@ -77,8 +79,10 @@ def ongoing(world: World, run: Run, s: int) -> bool:
 
 def step(world: World, run: Run, rng: Generator, s: int, a: int) -> tuple[float, int]:
     """Take action a in state s, keep the records, and return the reward and the next state."""
-    r, s2 = sample_outcome(world, rng, s, a)
-    clock = run.clock
+    k, r = sample_outcome(world, rng, s, a)
+    clock, s2 = run.clock, world.next_state[k]
+    if len(run.seen):
+        run.seen[k] = True
     if clock.steps < len(run.log):
         run.log[clock.steps, 0], run.log[clock.steps, 1] = s, a
         run.log[clock.steps, 2], run.log[clock.steps, 3] = r, s2

@@ -117,6 +117,7 @@ class ExponentialDecay(Schedule):
 
 
 AVERAGE = PowerDecay()
+RECENT = PowerDecay(power=0.7)
 
 
 def as_rate(value: float | Schedule, name: str, high: float = 1.0) -> Rate:

@@ -38,14 +38,15 @@ def world_of(mdp: MDP) -> World:
         table = mdp.outcomes
         starts = np.flatnonzero(mdp.start)
         chances = mdp.start[starts]
+        # Unsigned states spare compiled code a test for a negative index.
         columns = (
             (mdp.terminal, np.bool_),
             (table.indptr, np.int32),
-            (table.next_state, np.int32),
+            (table.next_state, np.uint32),
             (_running_totals(table.probability, table.indptr), np.float64),
             (table.reward, np.float64),
             (() if table.noise is None else table.noise, np.float64),
-            (starts, np.int32),
+            (starts, np.uint32),
             (() if (chances == chances[0]).all() else chances.cumsum(), np.float64),
         )
         arrays = [frozen(np.require(column, dtype, ["C", "A"])) for column, dtype in columns]
@@ -73,8 +74,8 @@ def sample_start(world: World, rng: Generator) -> int:
     return s
 
 
-def sample_outcome(world: World, rng: Generator, s: int, a: int) -> tuple[float, int]:
-    """Draw the reward and the next state. A sure outcome uses no random number."""
+def sample_outcome(world: World, rng: Generator, s: int, a: int) -> tuple[int, float]:
+    """Draw an outcome's position, and its reward. A sure outcome uses no random number."""
     pair = s * world.n_actions + a
     k = world.indptr[pair]
     n = world.indptr[pair + 1] - k
@@ -83,7 +84,7 @@ def sample_outcome(world: World, rng: Generator, s: int, a: int) -> tuple[float,
     r = world.reward[k]
     if len(world.noise) and world.noise[k] > 0:
         r += world.noise[k] * rng.standard_normal()
-    return r, world.next_state[k]
+    return k, r
 
 
 def sample_action(policy: Floats, rng: Generator, s: int) -> int:

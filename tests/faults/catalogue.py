@@ -113,6 +113,8 @@ FAULTS = [
           " * discount * advantage", " * advantage", "policy-gradient"),
     Fault("a baseline that is never subtracted", "learning/policy_gradient.py",
           "G[t] - v[state, 0] if baseline.used else G[t]", "G[t]", "policy-gradient"),
+    Fault("a learned policy left in a free loop", "learning/experiment.py",
+          "if self.seen.size:", "if False:", "q-learning"),
     Fault("an upper confidence bound without its root", "learning/bandits.py",
           "math.sqrt(log_t / n)", "(log_t / n)", "exploration"),
     Fault("step sizes counted from two", "learning/run.py",

@@ -43,15 +43,15 @@ def interrupt(call):
         ("q_learning", {"max_steps": 10**15, "seed": range(50)}),
         ("td_prediction", {"max_steps": 10**15, "policy": [0]}),
         ("sarsa_lambda", {"max_steps": 10**15}),
-        ("monte_carlo_control", {"max_steps": 10**8, "on_cut": "bootstrap"}),
-        ("reinforce", {"max_steps": 10**8, "on_cut": "bootstrap"}),
+        ("monte_carlo_control", {"max_steps": 10**8}),
+        ("reinforce", {"max_steps": 10**8}),
         ("dyna_q", {"planning_steps": 10**15}),
         ("prioritized_sweeping", {"planning_steps": 10**15}),
     ],
 )
 def test_ctrl_c_stops_one_long_episode(endless, name, options):
     learner, model = getattr(gr, name), endless.replace(gamma=1)
-    brief = {key: options[key] for key in options.keys() & {"policy", "on_cut"}}
+    brief = {key: options[key] for key in options.keys() & {"policy"}}
     with jit.forced(True):
         learner(model, episodes=1, max_steps=1, **brief)
         interrupt(lambda: learner(model, **options))

@@ -55,7 +55,7 @@ def test_on_policy_control_approaches_the_best_soft_policy(mdp, name):
 
 
 def test_exploring_starts_find_the_optimum_with_no_other_exploration(mdp):
-    options = {"episodes": 50_000, "max_steps": 50, "on_cut": "bootstrap", "seed": SEEDS}
+    options = {"episodes": 50_000, "max_steps": 50, "seed": SEEDS}
     run = gr.monte_carlo_control(mdp, exploring_starts=True, epsilon=0, **options)
     assert_allclose(run.q.mean(axis=0), fixed_point(mdp, 0), atol=0.04)
 
@@ -97,10 +97,7 @@ def test_reinforce_finds_the_best_policy(mdp):
 def test_a_cut_is_not_termination(endless, learn):
     options = {"episodes": 10_000, "max_steps": 5}
     if learn.needs_returns:
-        with pytest.raises(gr.ConvergenceError, match="episode 1 of seed 0 was cut at max_steps=5"):
-            learn(endless, **options)
         assert learn(endless, **options, on_cut="truncate").v[0] < 5
-        options["on_cut"] = "bootstrap"
     if learn.name == "importance_sampling":
         # Its averages forget the initial value too slowly, so start it at the answer.
         run = learn(endless, **options, v0=100)

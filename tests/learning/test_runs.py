@@ -26,8 +26,6 @@ def assert_same(one, other, row=()):
 )
 def test_plain_equals_compiled(mdp, learn, schedule):
     options = {"episodes": 40, "max_steps": 6, "history": True, "transitions": True, "seed": 3}
-    if learn.needs_returns:
-        options["on_cut"] = "bootstrap"
     if learn.name != "importance_sampling":
         options["alpha"] = schedule
     with jit.forced(False):
@@ -110,17 +108,16 @@ def test_defaults_stop_on_a_problem_that_does_not_end(endless):
 @pytest.mark.parametrize("compile", [False, True])
 def test_overflow_is_an_error(learn, compile):
     huge = gr.MDP(np.ones((1, 2, 1)), [[0, -1e308]], 1, allowed=[[False, True]])
-    options = {"on_cut": "bootstrap"} if learn.needs_returns else {}
     with jit.forced(compile), pytest.raises(gr.ConvergenceError, match=r"overflowed .* seed 4"):
-        learn(huge, max_steps=50, episodes=5, seed=[4, 5], **options)
+        learn(huge, max_steps=50, episodes=5, seed=[4, 5])
 
 
 def test_the_first_seed_that_fails_is_named():
-    coin = gr.MDP.from_transitions([(0, 0, 0, 0.1, 0), (0, 0, 1, 0.9, 1)], 1, terminal=[1])
-    options = {"episodes": 1, "max_steps": 1, "seed": range(200)}
+    coin = gr.MDP.from_transitions([(0, 0, 0, 0.1, 1e308), (0, 0, 1, 0.9, 0)], 1, terminal=[1])
+    options = {"episodes": 1, "max_steps": 1, "alpha": 1, "seed": range(200)}
     seed = gr.td_prediction(coin, [0, 0], **options).cut.argmax()
-    with jit.forced(True), pytest.raises(gr.ConvergenceError, match=f"seed {seed} was"):
-        gr.monte_carlo_prediction(coin, [0, 0], **options)
+    with jit.forced(True), pytest.raises(gr.ConvergenceError, match=f"seed {seed};"):
+        gr.td_prediction(coin, [0, 0], v0=1e308, **options)
 
 
 def test_ties_are_random_by_default():

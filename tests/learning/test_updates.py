@@ -219,7 +219,8 @@ def test_monte_carlo_averages_returns(mdp, first_visit):
 
 
 def test_monte_carlo_control_averages_first_visits_to_pairs(mdp):
-    run = gr.monte_carlo_control(mdp, episodes=60, epsilon=0.5, transitions=True)
+    options = {"episodes": 60, "alpha": gr.PowerDecay(), "epsilon": 0.5}
+    run = gr.monte_carlo_control(mdp, transitions=True, **options)
     samples = defaultdict(list)
     for steps in episodes_of(run):
         backwards = zip(steps[::-1], returns_of(steps, mdp.gamma)[::-1], strict=True)
@@ -230,17 +231,20 @@ def test_monte_carlo_control_averages_first_visits_to_pairs(mdp):
 
 
 @pytest.mark.parametrize("baseline", [True, False])
-def test_reinforce(mdp, baseline):
-    run = gr.reinforce(
-        mdp, baseline=baseline, alpha=0.2, episodes=30, transitions=True, history=True
-    )
-    theta, V = zeros(mdp), np.zeros(4)
+@pytest.mark.parametrize("alpha", [0.2, None])
+def test_reinforce(mdp, baseline, alpha):
+    options = {"episodes": 60, "v0": 20, "transitions": True, "history": True}
+    run = gr.reinforce(mdp, baseline=baseline, alpha=alpha, **options)
+    theta, V, m = zeros(mdp), 20.0 * ~mdp.terminal, 0
     for k, steps in enumerate(episodes_of(run)):
         pi, returns = gr.softmax_policy(mdp, theta, 1), returns_of(steps, mdp.gamma)
         assert_allclose(run.history[k], pi)
+        gradient = np.zeros((4, 3))
         for t, (s, a, _, _) in enumerate(steps):
             advantage = returns[t] - baseline * V[s]
-            theta[s] += 0.2 * mdp.gamma**t * advantage * (np.eye(3)[a] - pi[s])
+            gradient[s] += mdp.gamma**t * advantage * (np.eye(3)[a] - pi[s])
+        m += ((gradient**2).sum() - m) * 10 / (k + 10)
+        theta += (alpha or min(0.1, 0.5 / np.sqrt(m))) * gradient
         for (s, *_), G in zip(steps, returns, strict=True):
             V[s] += 0.1 * (G - V[s])
     assert_allclose(run.theta, theta)

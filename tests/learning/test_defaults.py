@@ -1,0 +1,79 @@
+"""With default settings, a learner's policy is worth something."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import gridrl as gr
+from gridrl import jit
+
+SEEDS = range(12)
+
+
+def worth(mdp, run):
+    return np.array([gr.evaluate(mdp, policy).v[mdp.start.argmax()] for policy in run.policy])
+
+
+def free(text):
+    return gr.Gridworld(text, step_reward=0, goal_reward=1, hole_reward=0)
+
+
+@pytest.mark.parametrize("compile", [False, True])
+@pytest.mark.parametrize("name", ["q_learning", "dyna_q", "prioritized_sweeping"])
+def test_a_tie_between_waiting_and_arriving_goes_to_arriving(name, compile):
+    grid = free("S..\n.H.\n..G")
+    with jit.forced(compile):
+        run = getattr(gr, name)(grid, alpha=1, epsilon=1, episodes=150, seed=range(3))
+    assert (run.q[:, 0] == 1).all()
+    assert (worth(grid, run) == 1).all()
+
+
+@pytest.mark.parametrize("compile", [False, True])
+def test_a_false_value_is_left_by_the_best_way_to_a_gain(compile):
+    rows = [("A", "wait", "A", 1, 0), ("A", "fall", "A", 0.9, 0), ("A", "fall", "end", 0.1, 0)]
+    rows += [("A", "small", "end", 1, 1), ("A", "far", "B", 1, 0)]
+    rows += [("B", "far", "C", 1, -1), ("C", "far", "end", 1, 3)]
+    mdp = gr.MDP.from_transitions(rows, 1, terminal="end", start="A")
+    with jit.forced(compile):
+        run = gr.q_learning(mdp, q0=5, epsilon=1)
+    assert [mdp.actions[a] for a in np.argsort(-run.q[0])] == ["wait", "fall", "far", "small"]
+    assert mdp.actions[run.policy[0]] == "far"
+
+
+def test_waiting_is_kept_where_leaving_loses():
+    rows = [(0, "wait", 0, 1, 0), (0, "go", 1, 1, -2), (1, "go", 2, 1, 1)]
+    mdp = gr.MDP.from_transitions(rows, 1, terminal=[2], start=0)
+    assert gr.q_learning(mdp, epsilon=1).policy[0] == 0
+
+
+def test_an_outcome_that_was_not_seen_is_not_used():
+    rows = [(0, "wait", 0, 1, 0), (0, "try", 0, 1 - 1e-12, 0), (0, "try", 1, 1e-12, 1)]
+    mdp = gr.MDP.from_transitions(rows, 1, terminal=[1])
+    assert gr.q_learning(mdp, q0=1, episodes=1).policy[0] == 0
+
+
+def test_with_a_discount_the_policy_is_greedy():
+    run = gr.q_learning(gr.problems.frozen_lake(gamma=0.99), q0=1, episodes=20, seed=SEEDS)
+    assert_array_equal(run.policy, run.q.argmax(axis=2))
+
+
+@pytest.mark.parametrize("name", ["monte_carlo_control", "reinforce"])
+@pytest.mark.parametrize("problem", ["cliff_walking", "windy_grid"])
+def test_control_recovers_from_its_first_long_episodes(name, problem):
+    mdp = getattr(gr.problems, problem)()
+    run = getattr(gr, name)(mdp, seed=SEEDS)
+    assert run.cut.any()
+    assert np.median(worth(mdp, run)) > -30
+
+
+def test_reinforce_learns_from_small_rewards_too():
+    mdp = gr.problems.book_grid()
+    assert np.median(worth(mdp, gr.reinforce(mdp, seed=SEEDS))) > 0.35
+
+
+def test_monte_carlo_prediction_completes_cut_episodes():
+    cliff = gr.problems.cliff_walking()
+    pi = gr.uniform_policy(cliff)
+    run = gr.monte_carlo_prediction(cliff, pi, seed=SEEDS)
+    assert run.cut.mean() > 0.1
+    assert_allclose(run.v.mean(axis=0), gr.evaluate(cliff, pi).v, rtol=0.05)

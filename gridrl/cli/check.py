@@ -1,6 +1,7 @@
 """`gridrl check`."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 
 import click
@@ -16,7 +17,7 @@ from gridrl.io.answer import Answer, answer_header
 from gridrl.io.files import reading
 from gridrl.io.labels import cell_states, grid_of
 from gridrl.io.readers import parse_answer
-from gridrl.io.typed_grid import parse_typed_grids
+from gridrl.io.typed_grid import find_grids, parse_grids
 from gridrl.mdp import MDP
 from gridrl.planning import solve
 
@@ -81,7 +82,11 @@ def check(problem: Problem, answer: str, decimals: int | None, horizon: int | No
     if given.ignored:
         click.echo(f"These columns were not read: {', '.join(map(repr, given.ignored))}.")
     verdicts = judge(given)
-    click.echo("\n\n".join(map(str, verdicts)))
+    reports = list(map(str, verdicts))
+    if given.policy is not None and any(verdict.mistakes for verdict in verdicts[:-1]):
+        # Many mistakes give one policy, so where the values name theirs, only its errors are shown.
+        reports[-1] = "\n\n".join(reports[-1].split("\n\n")[:2])
+    click.echo("\n\n".join(reports))
     if not all(verdict.ok for verdict in verdicts):
         # `diagnose` finds a turn itself, unless a value has landed on a wall and been dropped.
         walled = mdp.layout and mdp.layout.drawn.sum() < np.prod(mdp.layout.shape)
@@ -99,9 +104,16 @@ def _turned(text: str, mdp: MDP, judge: Callable[[Answer], list[Diagnosis]]) -> 
     layout = grid_of(mdp)
     if layout is None or answer_header(text):
         return None
+    grids = {}
+    for shape in {layout.shape, layout.shape[::-1]}:
+        with suppress(GridrlError):
+            grids[shape] = find_grids(text, mdp, shape)
     for names, how, turn in _TURNS:
+        index = turn(cell_states(layout))
+        if index.shape not in grids:
+            continue
         try:
-            answer = parse_typed_grids(text, mdp, turn(cell_states(layout)))
+            answer = parse_grids(grids[index.shape], mdp, index)
         except GridrlError:
             continue
         if all(verdict.ok for verdict in judge(answer)):

@@ -15,7 +15,7 @@ from gridrl.io.files import FilePath, reading
 from gridrl.io.labels import cell_states, grid_of
 from gridrl.io.map_files import parse_gridworld
 from gridrl.io.transitions import parse_transitions
-from gridrl.io.typed_grid import parse_typed_grids
+from gridrl.io.typed_grid import find_grids, parse_grids
 from gridrl.mdp import MDP
 
 _STATED_DECIMALS = re.compile(r"rounded to ([0-9]{1,3}) decimal")
@@ -88,11 +88,12 @@ def _parse_answer(text: str, mdp: MDP) -> Answer:
     if header := answer_header(text):
         return parse_answer_table(text, header, mdp)
     if layout := grid_of(mdp):
-        return parse_typed_grids(text, mdp, cell_states(layout))
+        return parse_grids(find_grids(text, mdp, layout.shape), mdp, cell_states(layout))
     # A comma rules out a column, where 0,26 could be a decimal or a state and its value.
     for shape in [(1, -1)] + [(-1, 1)] * ("," not in text):
         with suppress(GridrlError):
-            return parse_typed_grids(text, mdp, np.arange(mdp.n_states).reshape(shape))
+            index = np.arange(mdp.n_states).reshape(shape)
+            return parse_grids(find_grids(text, mdp, index.shape), mdp, index)
     raise GridrlError(
         "there is no header such as state,v or state,action or state,action,q, and no row or"
         f" column of {mdp.n_states:,} entries under a title such as 'values' or 'policy'"

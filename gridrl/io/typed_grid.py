@@ -5,17 +5,20 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 
 from gridrl.arrays import Ints, Mask
-from gridrl.errors import GridrlError
+from gridrl.errors import GridrlError, TooLargeError
 from gridrl.io.answer import Answer, fill_gaps, is_entry, read_actions, read_values
 from gridrl.io.cells import NUMBER, Cells
 from gridrl.io.labels import Actions
 from gridrl.io.table import tidy
 from gridrl.mdp import MDP
+
+MAX_TITLE_LINES = 10_000
+"""The most lines of text before, between or after the grids."""
 
 _RULE = re.compile(r"[\s,;|+:=_\"\[\]─-╿-]*")
 _BRACKETS = str.maketrans("│[]", "|  ", "'")
@@ -25,14 +28,31 @@ _SWEEP = re.compile(r"\b(?:sweep|iteration) (\d{1,9})\b", re.I)
 
 @dataclass(frozen=True)
 class _Block:
-    """One grid: the text above it, its rows, and the line of each."""
+    """One grid: the text above it, its rows, the line of each, and whether `;` parts them."""
 
     title: str
     rows: list[list[str]]
     lines: list[int]
+    semicolons: bool
 
 
-def parse_typed_grids(text: str, mdp: MDP, index: Ints) -> Answer:
+def find_grids(text: str, mdp: MDP, shape: tuple[int, ...]) -> list[_Block]:
+    """The grids of the given shape in a text; of more than an answer can have, only the first."""
+    blocks, swept = [], True
+    for block in _blocks(text, shape, Actions(mdp)):
+        blocks.append(block)
+        swept = swept and bool(_SWEEP.search(block.title))
+        if not swept and len(blocks) > mdp.n_actions + 2:
+            break
+    if not blocks:
+        raise GridrlError(
+            f"there is no grid of {shape[0]} rows and {shape[1]} columns,"
+            " and no table with a header such as state,v or row,col,action"
+        )
+    return blocks
+
+
+def parse_grids(blocks: list[_Block], mdp: MDP, index: Ints) -> Answer:
     """Read a grid of values, one of actions, one of action values for each action, or several.
 
     `index` holds the state of each typed cell, or −1 for a wall.
@@ -40,12 +60,6 @@ def parse_typed_grids(text: str, mdp: MDP, index: Ints) -> Answer:
     state = index[index >= 0]
     live = ~mdp.terminal[state]
     actions = Actions(mdp)
-    blocks = list(_blocks(text, index, actions))
-    if not blocks:
-        raise GridrlError(
-            f"there is no grid of {len(index)} rows and {index.shape[1]} columns,"
-            " and no table with a header such as state,v or row,col,action"
-        )
     sweeps = [_SWEEP.search(block.title) for block in blocks]
     sweep = max(int(match[1]) for match in sweeps if match) if all(sweeps) else None
     found: dict[str | int, Cells] = {}
@@ -60,9 +74,8 @@ def parse_typed_grids(text: str, mdp: MDP, index: Ints) -> Answer:
                 )
     policy = read_actions(mdp, found.pop("policy"), state) if "policy" in found else None
     needed = [live if isinstance(a, str) else live & mdp.allowed[state, a] for a in found]
-    numbers, decimals = read_values(
-        list(zip(found.values(), needed, strict=True)), ";" if ";" in text else " "
-    )
+    delimiter = ";" if any(block.semicolons for block in blocks) else " "
+    numbers, decimals = read_values(list(zip(found.values(), needed, strict=True)), delimiter)
     v = q = None
     for kind, column in zip(found, numbers, strict=True):
         if isinstance(kind, str):
@@ -78,13 +91,13 @@ def parse_typed_grids(text: str, mdp: MDP, index: Ints) -> Answer:
     return Answer(v, q, policy, decimals, sweep)
 
 
-def _blocks(text: str, index: Ints, actions: Actions) -> Iterator[_Block]:
-    """Cut the text into grids of the shape of `index`. Other lines are titles."""
-    height, width = index.shape
-    title = ""
+def _blocks(text: str, shape: tuple[int, ...], actions: Actions) -> Iterator[_Block]:
+    """Cut the text into grids of the given shape. Other lines are titles."""
+    height, width = shape
+    title, titles = "", 0
     rows: list[list[str]] = []
     lines: list[int] = []
-    for number, line in [*_unnumbered(list(_lines(text)), height, width), (0, "the end")]:
+    for number, line in chain(_unnumbered(list(_lines(text)), height, width), [(0, "the end")]):
         cells = _split(line, number, width)
         if not _is_row(cells, width, actions):
             if rows:
@@ -92,7 +105,12 @@ def _blocks(text: str, index: Ints, actions: Actions) -> Iterator[_Block]:
                 if len(rows) > 1:
                     found = f"lines {lines[0]} to {lines[-1]} have {len(rows)} rows"
                 raise GridrlError(f"{found} of a grid, but the problem has {height}")
-            title = line
+            title, titles = line, titles + 1
+            if number and titles > MAX_TITLE_LINES:
+                raise TooLargeError(
+                    f"line {number}: over {MAX_TITLE_LINES:,} lines in a row are no part of a grid"
+                    f" of {height} rows and {width} columns"
+                )
             continue
         if len(cells) != width:
             raise GridrlError(
@@ -102,8 +120,8 @@ def _blocks(text: str, index: Ints, actions: Actions) -> Iterator[_Block]:
         rows.append(cells)
         lines.append(number)
         if len(rows) == height:
-            yield _Block(title, rows, lines)
-            title, rows, lines = "", [], []
+            yield _Block(title, rows, lines, ";" in line)
+            title, titles, rows, lines = "", 0, [], []
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:

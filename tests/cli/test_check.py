@@ -156,3 +156,11 @@ def test_markdown_reads_back_with_its_labels(run, options, horizon):
 def test_latex_is_said_not_to_be_read(run):
     run("solve forest -o key.tex")
     assert "LaTeX are not read" in run("check forest key.tex", 2).stderr
+
+
+def test_a_policy_adds_no_guesses_to_the_mistake_that_its_values_show(run):
+    run("solve frozen-lake --gamma 0.9 -o mine.csv")
+    said = run("check frozen-lake mine.csv", 1).stdout
+    assert said.count("reproduces the answer") == 1
+    assert "wrong-discount (gamma = 0.9)" in said
+    assert said.splitlines()[-1].split() == ["(0,", "2)", "left", "up", "0.287"]

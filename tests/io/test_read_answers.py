@@ -156,3 +156,20 @@ def test_any_text_gives_an_answer_or_a_message(mdp, header, pieces):
     except gr.GridrlError:
         return
     assert any(part is not None for part in (answer.v, answer.q, answer.policy))
+
+
+def test_reading_stops_once_there_are_too_many_grids():
+    with pytest.raises(gr.GridrlError, match="line 3: this grid is of the same kind"):
+        parse_answer("1 2 0\n3 # 4\n" * 100 + "1 2\n", GRID)
+
+
+def test_a_long_text_with_no_grid_is_refused(monkeypatch):
+    monkeypatch.setattr("gridrl.io.typed_grid.MAX_TITLE_LINES", 3)
+    assert parse_answer("a line of words\n" * 3 + "1 2 0\n3 # 4\n", GRID).v[0] == 1
+    with pytest.raises(gr.TooLargeError, match="line 4: over 3 lines"):
+        parse_answer("a line of words\n" * 9, GRID)
+
+
+def test_a_point_among_semicolons_may_part_thousands():
+    with pytest.raises(gr.GridrlError, match="ambiguous"):
+        parse_answer("1.250;2;0\n3;#;4\n", GRID)

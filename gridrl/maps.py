@@ -54,7 +54,7 @@ def parse_map(text: str | Iterable[str]) -> Map:
     """Parse a map given as one string, or as one string per row."""
     if not isinstance(text, str):
         try:
-            text = "\n".join(text)
+            text = "\n".join(str.rstrip(row, "\r\n") for row in text)
         except TypeError:
             raise ModelError(f"a map is a string or a list of strings, not {text!r:.60}") from None
     lines = text.removeprefix("\ufeff").upper().replace("−", "-").replace("–", "-").splitlines()

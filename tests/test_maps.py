@@ -24,6 +24,7 @@ def cells(text):
         '".",".","+1"\n"S","#",-1.5',
         ".\xa0.\xa0+1\rS # –1.5",
         [". . +1", "S # -1.5"],
+        [". . +1\n", "S # -1.5\r\n"],
     ],
 )
 def test_ways_to_write_one_map(text):

@@ -54,7 +54,7 @@ def parse_transitions(
             raise ModelError(f"the {role} state {label!r} {labels.unknown()}")
         return found
 
-    given = [terminal] if isinstance(terminal, str) else terminal
+    given = [terminal] if isinstance(terminal, str | int) else terminal
     ends = np.zeros(len(states), dtype=bool)
     ends[[find(label, "terminal") for label in given]] = True
     known = ends.copy()

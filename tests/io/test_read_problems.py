@@ -88,6 +88,7 @@ def test_whole_numbers_are_labels_in_order(saved):
     assert (mdp.states, mdp.actions) == ((-1, 2, 10), (0, 1))
     assert mdp.start.tolist() == [0, 0, 1]
     assert gr.solve(mdp).v == pytest.approx([0, 1, 6])
+    assert read_transitions(path, 1, terminal=-1).terminal.tolist() == [True, False, False]
     with pytest.raises(gr.ModelError, match="terminal state 'end' is not among"):
         read_transitions(path, 1, terminal="end")
 

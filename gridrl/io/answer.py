@@ -27,8 +27,8 @@ class Answer:
         v: (S,) state values.
         q: (S, A) action values.
         policy: An (S, A) mask of the actions listed in each state, or (S, A) probabilities.
-        decimals: The decimals that the file states, or else the most with which a value was
-            typed; `None` if the values do not show how they were rounded.
+        decimals: The decimals that the file states, or else those with which the values were
+            typed; `None` if they differ, or do not show how the values were rounded.
         sweep: The number of the sweep that was read, which is the last, if the file has several.
         ignored: The titles of the columns that were not read.
     """

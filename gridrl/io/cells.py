@@ -84,7 +84,7 @@ class Cells:
 
 
 def read_numbers(columns: Sequence[Cells], delimiter: str) -> tuple[list[Floats], int | None]:
-    """Read decimals, fractions and percentages. Returns them, and the most decimals typed, if any.
+    """Read decimals, fractions and percentages. Returns them, and their decimals if typed alike.
 
     A comma is a decimal mark. In 1,250 it may part thousands instead, as may the point of 1.250
     in a file with semicolons or decimal commas; another number must then show which it is.
@@ -93,10 +93,10 @@ def read_numbers(columns: Sequence[Cells], delimiter: str) -> tuple[list[Floats]
     simple = [list(compress(c.texts, m.tolist())) for c, m in zip(columns, masks, strict=True)]
     others = [c.select(~mask[c.codes]) for c, mask in zip(columns, masks, strict=True)]
     others = [replace(column, texts=list(map(_ungrouped, column.texts))) for column in others]
-    decimals = max((len(t.partition(".")[2]) for texts in simple for t in texts), default=0)
+    typed = {len(t.partition(".")[2]) for texts in simple for t in texts} - {0}
     texts = [text for column in others for text in column.texts]
     marks = {mark for mark in ".," if any(mark in t and not _GROUPED.fullmatch(t) for t in texts)}
-    marks.update("." * bool(decimals))
+    marks.update("." * bool(typed))
     doubtful = "" if marks == {","} else ","
     if "," in marks or (delimiter == ";" and not marks):
         doubtful += "."
@@ -113,11 +113,11 @@ def read_numbers(columns: Sequence[Cells], delimiter: str) -> tuple[list[Floats]
         values[mask] = np.fromiter(map(float, plain), np.float64)
         values[~mask] = [value for value, _ in parsed]
         numbers.append(values[column.codes])
-        decimals = max([decimals, *(places for _, places in parsed)])
-    if not decimals and any("/" in text for text in texts):
-        decimals = FLOAT_DECIMALS
-    telling = 0 < decimals <= FLOAT_DECIMALS and any(column.any() for column in numbers)
-    return numbers, decimals if telling else None
+        typed |= {places for _, places in parsed if places > 0}
+    if not typed and any("/" in text for text in texts):
+        typed = {FLOAT_DECIMALS}
+    alike = len(typed) == 1 and max(typed) <= FLOAT_DECIMALS
+    return numbers, max(typed) if alike and any(column.any() for column in numbers) else None
 
 
 def parse_number(text: str) -> tuple[float, int]:

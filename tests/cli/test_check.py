@@ -100,6 +100,8 @@ def test_mistakes_are_named(run):
 def test_the_typed_decimals_set_the_tolerance(run):
     run("check forest -", stdin="state,v\n0,26.2\n1,29.5\n2,33.5")
     run("check forest -", 1, stdin="state,v\n0,26.200\n1,29.500\n2,33.500")
+    run("check forest -", stdin="state,v\n0,26.244\n1,29.5\n2,33.48")
+    run("check forest -", 1, stdin="state,v\n0,26.244\n1,29.4\n2,33.48")
     whole = "0 -1 -2 -3\n-1 -2 -3 -2\n-2 -3 -2 -1\n-3 -2 -1 0"
     run("check corner-grid --gamma 0.9 -", 1, stdin=whole)
     run("check corner-grid --gamma 0.9 - --decimals 0", stdin=whole)

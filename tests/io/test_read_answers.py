@@ -42,7 +42,7 @@ TWO = gr.MDP.from_transitions(
 def test_ways_to_type_values(saved, text):
     answer = read_answer(saved(text), GRID)
     assert answer.v.tolist() == V
-    assert (answer.decimals, answer.q, answer.policy) == (2, None, None)
+    assert (answer.decimals, answer.q, answer.policy) == (None, None, None)
 
 
 @pytest.mark.parametrize(

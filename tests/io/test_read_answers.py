@@ -42,7 +42,8 @@ TWO = gr.MDP.from_transitions(
 def test_ways_to_type_values(saved, text):
     answer = read_answer(saved(text), GRID)
     assert answer.v.tolist() == V
-    assert (answer.decimals, answer.q, answer.policy) == (None, None, None)
+    assert (answer.q, answer.policy) == (None, None)
+    assert answer.decimals == (2 if "-5/2" in text else None)  # -2.5 and -3.25 are not alike.
 
 
 @pytest.mark.parametrize(

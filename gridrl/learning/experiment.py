@@ -61,7 +61,7 @@ class Experiment:
         # `escape` needs the outcomes that were met, and only where an agent may wait.
         watched = len(self.mdp.outcomes) if self.table.shape[1] > 1 and may_wait(self.mdp) else 0
         check_room(n * watched // 8, "the tables", "seeds")
-        self.seen = np.zeros((n, watched), dtype=np.bool_)
+        self.seen = np.zeros((n, watched), dtype=np.int8)
         self.worlds = [world_of(self.mdp)] * n
 
     def run(

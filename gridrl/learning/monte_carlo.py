@@ -7,7 +7,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from gridrl.arrays import Floats, Ints, first
-from gridrl.errors import GridrlError
+from gridrl.errors import ConvergenceError, GridrlError
 from gridrl.jit import allocates_nothing
 from gridrl.learning.acting import act, random_action
 from gridrl.learning.episode import Trail, new_trail
@@ -90,7 +90,6 @@ def _learn(
     policy: Floats,
     first_visit: bool,
     on_cut: OnCut,
-    *,
     kind: int = ON_POLICY,
     ratios: Floats = NO_POLICY,
     exploring_starts: bool = False,
@@ -127,8 +126,10 @@ def monte_carlo_prediction(
     `first_visit=False` uses every visit to a state, not only the first in each episode. A cut
     episode has no return. The result's `cut` marks it, and `on_cut` says what to do:
 
-    - `"bootstrap"`: complete the return with the current estimate of the last state. If cuts are
-      common, prefer a constant `alpha`: under 1/n the initial values fade very slowly.
+    - `"bootstrap"`: complete the return with the current estimate of the last state. The true
+      values are still the fixed point, but if cuts are common, prefer a constant `alpha`: under
+      1/n the initial values fade very slowly. A true value of −inf shows only as an estimate that
+      keeps sinking.
     - `"truncate"`: take the cut for the end, which biases the estimate.
 
     An episode is stored, so `max_steps` is at most 250 million. The other arguments are those of
@@ -158,7 +159,8 @@ def monte_carlo_control(
     """Learn action values from returns, acting ε-greedily.
 
     Q(sₜ, aₜ) ← Q(sₜ, aₜ) + α (Gₜ − Q(sₜ, aₜ)), after each episode. The default step size is
-    1/n^0.7, which forgets the returns of early, poor policies. Under 1/n they linger.
+    1/n^0.7, which forgets the returns of early, poor policies. Under 1/n they linger. It forgets
+    rare rewards as well, so where those matter it needs more episodes than `PowerDecay()` does.
 
     With `exploring_starts`, an episode begins in any non-terminal state with any allowed action,
     evenly. `first_visit` and `on_cut` are as in `monte_carlo_prediction`, and the other arguments
@@ -178,7 +180,7 @@ def importance_sampling(
     *,
     weighted: bool = True,
     first_visit: bool = True,
-    on_cut: OnCut = "bootstrap",
+    on_cut: OnCut | None = None,
     episodes: int = EPISODES,
     v0: ArrayLike = 0.0,
     max_steps: int = MAX_STEPS,
@@ -192,11 +194,16 @@ def importance_sampling(
     Σ ρₜ Gₜ / Σ ρₜ. With `weighted=False` it is the ordinary one, the mean of ρₜ Gₜ. A weighted
     estimate keeps its initial value, and 0 `updates`, until some ρₜ is positive.
 
+    Over a long episode ρ is nearly always close to 0, and the estimates say little about π. So the
+    default `on_cut` is `"bootstrap"` only if some episode ends. For a problem that never ends, ask
+    for it by name, with a `max_steps` of a few steps.
+
     The result's `returns` are those of b. The other arguments are those of
     `monte_carlo_prediction`.
 
     Raises:
         GridrlError: π takes an action that b never takes.
+        ConvergenceError: Every episode of a run was cut, and `on_cut` was not given.
     """
     v = initial(mdp, v0, "v0", 1)
     pi, b = as_probabilities(mdp, policy), as_probabilities(mdp, behaviour)
@@ -206,4 +213,11 @@ def importance_sampling(
     ratios = np.divide(pi, b, out=np.zeros(b.shape), where=b > 0)
     runs = Experiment(mdp, v, episodes, max_steps, seed, history, transitions, AVERAGE)
     kind = WEIGHTED if weighted else ORDINARY
-    return _learn(runs, b, first_visit, on_cut, kind=kind, ratios=ratios).prediction()
+    _learn(runs, b, first_visit, "bootstrap" if on_cut is None else on_cut, kind, ratios)
+    if on_cut is None and (endless := runs.cut.all(axis=1)).any():
+        raise ConvergenceError(
+            f"every episode of seed {runs.seeds[endless.argmax()]} was cut at"
+            f" max_steps={runs.max_steps}, so no return is known; raise max_steps if episodes can"
+            " end, or else pass on_cut='bootstrap' with a max_steps of a few steps"
+        )
+    return runs.prediction()

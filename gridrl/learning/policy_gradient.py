@@ -31,7 +31,7 @@ from gridrl.learning.schedules import Rate, Schedule, as_step_size
 from gridrl.learning.world import World, sample_action, sample_start
 from gridrl.mdp import MDP
 
-ALPHA, STRIDE = 0.1, 0.5
+ALPHA, STRIDE = 0.01, 0.5
 """The default step size, and the typical length of a step in θ above which it is lowered."""
 
 
@@ -150,12 +150,17 @@ def reinforce(
     θ ← θ + α Σ γᵗ (Gₜ − V(sₜ)) ∇ ln π(aₜ | sₜ), after each episode.
 
     Every term uses the π and V that held during the episode, so the sum is an unbiased estimate
-    of the gradient. Then V(sₜ) ← V(sₜ) + `baseline_alpha` · (Gₜ − V(sₜ)) for each step in order.
+    of the gradient, if no episode can be cut. Then V(sₜ) ← V(sₜ) + `baseline_alpha` · (Gₜ − V(sₜ))
+    for each step in order.
 
     Under a fixed α, one large return can make a bad action all but certain. So by default α is the
-    lesser of 0.1 and 0.5 / √m, where m is a running mean of the sum's squared length that gives
-    episode k = 1, 2, ... the weight 10 / (k + 9). An `alpha` that is given is used as it is. It may
-    exceed 1; by visit, it counts visits to the state.
+    lesser of 0.01 and 0.5 / √m, where m is a running mean of the sum's squared length that gives
+    episode k = 1, 2, ... the weight 10 / (k + 9). The latest episode is in m, so while the second
+    bound is the lesser, rare large returns count for too little. Where they decide which action is
+    best, give a small `alpha`. Where returns are about 1 or less, a larger one is quicker.
+
+    An `alpha` that is given is used as it is. It may exceed 1; by visit, it counts visits to the
+    state.
 
     With `baseline=False`, V is still learned but not subtracted. `theta0` is a number or (S, A).
     `on_cut` is as in `monte_carlo_prediction`, and the other arguments as in `q_learning`.

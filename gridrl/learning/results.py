@@ -73,8 +73,10 @@ class Control(Learning):
         q: (S, A) the estimate; −inf at actions that are not allowed.
         v: (S,) max over a of `q`.
         policy: (S,) the first action of greatest `q`, with one exception at γ = 1. If, by the steps
-            seen, that action pays 0 and never leads to a gain, while others of positive `q` do,
-            the policy takes those that give up the least `q`. This leads it out of free loops.
+            seen, that action pays 0, can leave the episode running and never leads to a gain, while
+            others of positive `q` do, the policy takes those that give up the least `q`. This
+            leads it out of free loops, which is a loss if the way out is wrongly valued above 0.
+            `q.argmax(axis=-1)` is the plain greedy policy.
     """
 
     q: Floats

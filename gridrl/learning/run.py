@@ -24,6 +24,8 @@ from gridrl.learning.schedules import CONSTANT, EPISODE, VISIT, Rate, rate_at
 from gridrl.learning.world import World, sample_outcome
 
 RUNNING, PAUSED, DIVERGED = range(3)
+LOST, FREE, GAINED = range(1, 4)
+"""An outcome's best reward so far was below, at or above 0."""
 
 
 @dataclass(slots=True)
@@ -63,8 +65,8 @@ class Run(NamedTuple):
     """(episodes + 1, *q.shape), or empty."""
     log: Floats
     """(steps, 4) states, actions, rewards and next states, or empty."""
-    seen: Mask
-    """Which of the MDP's outcomes have occurred, or empty."""
+    seen: Ints
+    """For each of the MDP's outcomes, LOST, FREE, GAINED, or 0 until it occurs; or empty."""
 
 
 def more_episodes(run: Run) -> bool:
@@ -82,7 +84,7 @@ def step(world: World, run: Run, rng: Generator, s: int, a: int) -> tuple[float,
     k, r = sample_outcome(world, rng, s, a)
     clock, s2 = run.clock, world.next_state[k]
     if len(run.seen):
-        run.seen[k] = True
+        run.seen[k] = max(run.seen[k], LOST + (r >= 0) + (r > 0))
     if clock.steps < len(run.log):
         run.log[clock.steps, 0], run.log[clock.steps, 1] = s, a
         run.log[clock.steps, 2], run.log[clock.steps, 3] = r, s2

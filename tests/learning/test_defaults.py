@@ -52,6 +52,32 @@ def test_an_outcome_that_was_not_seen_is_not_used():
     assert gr.q_learning(mdp, q0=1, episodes=1).policy[0] == 0
 
 
+def test_a_free_step_that_was_not_seen_changes_nothing():
+    rows = [(0, "quit", 2, 1, 0), (0, "go", 1, 1, -2), (1, "go", 2, 1, 1)]
+    for unreachable in [], [(3, "go", 0, 1, 0)]:
+        mdp = gr.MDP.from_transitions(rows + unreachable, 1, terminal=[2], start=0)
+        run = gr.q_learning(mdp, q0=np.tile([5, 3], (mdp.n_states, 1)), alpha=1e-4, epsilon=1)
+        assert run.policy[0] == run.q[0].argmax() == 0
+
+
+@pytest.mark.parametrize("compile", [False, True])
+def test_the_mean_of_a_noisy_reward_is_not_used(compile):
+    def policies(mean):
+        rows = [(0, "wait", 0, 1, 0, 0), (0, "go", 1, 1, mean, 1)]
+        mdp = gr.MDP.from_transitions(rows, 1, terminal=[1])
+        with jit.forced(compile):
+            return gr.q_learning(mdp, q0=5, epsilon=1, episodes=10, seed=SEEDS).policy
+
+    assert_array_equal(policies(1e-9), policies(-1e-9))
+
+
+def test_leaving_a_loop_trusts_the_table_and_may_lose():
+    rows = [(0, "wait", 0, 1, 0), (0, "go", 1, 1, -2), (1, "go", 2, 1, 1)]
+    mdp = gr.MDP.from_transitions(rows, 1, terminal=[2], start=0)
+    assert (worth(mdp, gr.q_learning(mdp, q0=5, episodes=10, seed=SEEDS)) == -1).all()
+    assert (worth(mdp, gr.q_learning(mdp, q0=5, seed=SEEDS)) == 0).all()
+
+
 def test_with_a_discount_the_policy_is_greedy():
     run = gr.q_learning(gr.problems.frozen_lake(gamma=0.99), q0=1, episodes=20, seed=SEEDS)
     assert_array_equal(run.policy, run.q.argmax(axis=2))
@@ -66,9 +92,24 @@ def test_control_recovers_from_its_first_long_episodes(name, problem):
     assert np.median(worth(mdp, run)) > -30
 
 
-def test_reinforce_learns_from_small_rewards_too():
-    mdp = gr.problems.book_grid()
-    assert np.median(worth(mdp, gr.reinforce(mdp, seed=SEEDS))) > 0.35
+@pytest.mark.parametrize(
+    ("sure", "usual", "rare", "best"), [(1, 0, 100, 1), (1, 0, 25, 0), (0, 1, -100, 0)]
+)
+def test_reinforce_waits_for_a_rare_outcome(sure, usual, rare, best):
+    rows = [(0, 0, 1, 1, sure), (0, 1, 1, 0.98, usual), (0, 1, 1, 0.02, rare)]
+    run = gr.reinforce(gr.MDP.from_transitions(rows, 1, terminal=[1]), seed=range(100))
+    assert (run.policy[:, 0, best] > 0.5).mean() > 0.75
+
+
+@pytest.mark.parametrize("weighted", [True, False])
+def test_importance_sampling_refuses_episodes_that_never_end(weighted):
+    mdp = gr.MDP.from_transitions([(0, 0, 0, 1, 1), (0, 1, 0, 1, 0)], 0.5)
+    pi, b = [[0.9, 0.1]], [[0.5, 0.5]]
+    with pytest.raises(gr.ConvergenceError, match="every episode of seed 0 was cut"):
+        gr.importance_sampling(mdp, pi, b, weighted=weighted, episodes=3)
+    options = {"on_cut": "bootstrap", "max_steps": 3, "episodes": 5000, "seed": SEEDS}
+    run = gr.importance_sampling(mdp, pi, b, weighted=weighted, **options)
+    assert_allclose(run.v.mean(), 1.8, rtol=0.05)
 
 
 def test_monte_carlo_prediction_completes_cut_episodes():

@@ -100,7 +100,7 @@ def test_a_cut_is_not_termination(endless, learn):
         assert learn(endless, **options, on_cut="truncate").v[0] < 5
     if learn.name == "importance_sampling":
         # Its averages forget the initial value too slowly, so start it at the answer.
-        run = learn(endless, **options, v0=100)
+        run = learn(endless, **options, v0=100, on_cut="bootstrap")
     else:
         run = learn(endless, **options, alpha=0.2)
     assert_allclose(run.v, 100, rtol=1e-3)

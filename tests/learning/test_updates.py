@@ -244,7 +244,7 @@ def test_reinforce(mdp, baseline, alpha):
             advantage = returns[t] - baseline * V[s]
             gradient[s] += mdp.gamma**t * advantage * (np.eye(3)[a] - pi[s])
         m += ((gradient**2).sum() - m) * 10 / (k + 10)
-        theta += (alpha or min(0.1, 0.5 / np.sqrt(m))) * gradient
+        theta += (alpha or min(0.01, 0.5 / np.sqrt(m))) * gradient
         for (s, *_), G in zip(steps, returns, strict=True):
             V[s] += 0.1 * (G - V[s])
     assert_allclose(run.theta, theta)

@@ -18,6 +18,10 @@ def lookahead(mdp: MDP, v: Floats) -> Floats:
     table = mdp.outcomes
     if len(table) < _WORTH_SCIPY:
         return table.total(table.probability * v[table.next_state])
+    if table.dense and np.isfinite(v).all():
+        ahead = np.zeros(table.shape)
+        ahead[table.counts > 0] = table.probability.reshape(-1, len(v)) @ v
+        return ahead
     if table not in _matrices:
         _matrices[table] = table.matrix()
     return np.reshape(_matrices[table] @ v, table.shape)

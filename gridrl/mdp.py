@@ -1,7 +1,6 @@
 """A finite Markov decision process."""
 
 import copy
-import dataclasses
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NoReturn, Self
@@ -9,11 +8,12 @@ from typing import Any, NoReturn, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridrl.arrays import EPS, SUM_TOLERANCE, Floats, Mask, first, floats, frozen, number
+from gridrl.arrays import SUM_TOLERANCE, Floats, Mask, first, floats, frozen, number
 from gridrl.errors import GridrlError, ModelError, TooLargeError
 from gridrl.layout import Layout
 from gridrl.outcomes import Outcomes, expected_rewards
 from gridrl.sources import read_arrays, read_gymnasium, read_rows
+from gridrl.validation import absorbing, action_mask, checked, terminal_mask
 
 MAX_DENSE_ENTRIES = 100_000_000
 """The largest S·A·S for which `MDP.P` is built."""
@@ -251,14 +251,14 @@ class MDP:
         if layout and (len(layout.cells) != S or len(layout.moves) not in (0, A)):
             raise ModelError(f"the layout must have {S} cells, and {A} moves or none")
         self._set(gamma=number(gamma, "gamma", 0, 1, ModelError), outcomes=outcomes, layout=layout)
-        ends = _terminal_mask(terminal, S)
-        live = _action_mask(allowed, S, A) & ~ends[:, None]
+        ends = terminal_mask(terminal, S)
+        live = action_mask(allowed, S, A) & ~ends[:, None]
         if (stuck := ~ends & ~live.any(axis=1)).any():
             raise ModelError(f"{self.place(first(stuck))} is not terminal but allows no action")
-        outcomes = self._checked(outcomes.select(outcomes.spread(live)), live)
-        if (absorbing := _absorbing(outcomes) & ~ends).any():
-            ends = ends | absorbing
-            outcomes = outcomes.select(~absorbing[outcomes.pair // A])
+        outcomes = checked(outcomes.select(outcomes.spread(live)), live, self.place)
+        if (resting := absorbing(outcomes) & ~ends).any():
+            ends = ends | resting
+            outcomes = outcomes.select(~resting[outcomes.pair // A])
         R, size = expected_rewards(outcomes.probability, outcomes.reward, outcomes.indptr)
         for column in vars(outcomes).values():
             if isinstance(column, np.ndarray):
@@ -271,32 +271,6 @@ class MDP:
             reward_size=frozen(size.reshape(S, A)),
         )
         self._set(start=frozen(self._distribution(start)))
-
-    def _checked(self, outcomes: Outcomes, live: Mask) -> Outcomes:
-        """The outcomes, once valid, without those of probability 0 and with rows that sum to 1."""
-        p, noise = outcomes.probability, outcomes.noise
-        tests = [
-            ("probability", p, p >= 0),
-            ("reward", outcomes.reward, np.isfinite(outcomes.reward)),
-        ]
-        if noise is not None:
-            tests.append(("noise", noise, np.isfinite(noise) & (noise >= 0)))
-        for name, column, valid in tests:
-            if not valid.all():
-                k = first(~valid)
-                where = self.place(*divmod(int(outcomes.pair[k]), self.n_actions))
-                raise ModelError(f"{where} has a {name} of {column[k]}")
-        totals = np.where(live, outcomes.total(p), 1.0)
-        gaps = np.abs(totals - 1)
-        if gaps.max() > SUM_TOLERANCE:
-            s, a = divmod(first(gaps > SUM_TOLERANCE), self.n_actions)
-            raise ModelError(
-                f"the probabilities of {self.place(s, a)} sum to {totals[s, a]:.9g}, not 1"
-            )
-        if (off := gaps > outcomes.counts * EPS).any():
-            rescaled = p / outcomes.spread(np.where(off, totals, 1.0))
-            outcomes = dataclasses.replace(outcomes, probability=rescaled)
-        return outcomes.select(p > 0)
 
     def _distribution(self, start: Any) -> Floats:
         if start is None:
@@ -320,39 +294,3 @@ class MDP:
         if abs(weights.sum() - 1) > SUM_TOLERANCE:
             raise ModelError(f"the probabilities of start sum to {weights.sum():.9g}, not 1")
         return np.asarray(weights / weights.sum())
-
-
-def _terminal_mask(terminal: Any, S: int) -> Mask:
-    iterable = isinstance(terminal, Iterable) and not isinstance(terminal, np.ndarray)
-    given = np.atleast_1d(list(terminal) if iterable else terminal)
-    if given.dtype == bool and given.shape == (S,):
-        return given.copy()
-    mask = np.zeros(S, dtype=bool)
-    if given.size:
-        if given.dtype.kind not in "iu" or given.ndim != 1:
-            raise ModelError(f"terminal must list state indices, not {terminal!r:.60}")
-        if (outside := (given < 0) | (given >= S)).any():
-            raise ModelError(f"terminal state {given[outside][0]} is outside 0 to {S - 1}")
-        mask[given] = True
-    return mask
-
-
-def _action_mask(allowed: ArrayLike, S: int, A: int) -> Mask:
-    given = floats(allowed, "allowed", ModelError)
-    if given.shape != (S, A):
-        raise ModelError(f"allowed must be a mask of shape {(S, A)}, not {given.shape}")
-    mask: Mask = given == 1
-    if not (mask | (given == 0)).all():
-        raise ModelError("allowed must hold only True and False")
-    return mask
-
-
-def _absorbing(outcomes: Outcomes) -> Mask:
-    """(S,), true where every outcome stays put and pays exactly 0."""
-    S, A = outcomes.shape
-    bounds = outcomes.indptr[::A]
-    idle = outcomes.next_state == np.repeat(np.arange(S, dtype=np.int32), np.diff(bounds))
-    idle &= outcomes.reward == 0
-    if outcomes.noise is not None:
-        idle &= outcomes.noise == 0
-    return np.equal(np.diff(np.searchsorted(np.flatnonzero(idle), bounds)), np.diff(bounds))

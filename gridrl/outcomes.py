@@ -1,6 +1,7 @@
 """The table of outcomes p(s', r | s, a) that planning and sampling both read."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -22,13 +23,15 @@ def check_size(size: int, what: str) -> None:
 def offsets(counts: Ints) -> Ints:
     """Where consecutive runs of the given lengths start, followed by their total."""
     result = np.zeros(len(counts) + 1, dtype=np.int32)
-    np.cumsum(counts, out=result[1:])
+    np.add.accumulate(counts, dtype=np.int32, out=result[1:])
     return result
 
 
 def reduce_runs(operation: np.ufunc, values: Numbers, indptr: Ints) -> Numbers:
     """Reduce each run `values[indptr[i]:indptr[i + 1]]`; an empty run gives 0."""
     filled = indptr[1:] > indptr[:-1]
+    if len(filled) and filled.all():
+        return np.asarray(operation.reduceat(values, indptr[:-1], dtype=values.dtype))
     result = np.zeros(len(filled), dtype=values.dtype)
     result[filled] = operation.reduceat(values, indptr[:-1][filled])
     return result
@@ -126,7 +129,15 @@ class Outcomes:
     @property
     def counts(self) -> Ints:
         """(S, A), the number of outcomes of each pair."""
-        return np.diff(self.indptr).reshape(self.shape)
+        return (self.indptr[1:] - self.indptr[:-1]).reshape(self.shape)
+
+    @cached_property
+    def dense(self) -> bool:
+        """Whether each pair with outcomes lists every state in order, and so is a matrix's row."""
+        S, counts = self.shape[0], self.counts
+        if len(self) != S * np.count_nonzero(counts) or counts.max() != S:
+            return False
+        return bool((self.next_state.reshape(-1, S) == np.arange(S, dtype=np.int32)).all())
 
     @property
     def pair(self) -> Ints:
@@ -135,7 +146,7 @@ class Outcomes:
 
     def spread(self, table: Numbers) -> Numbers:
         """Give each outcome its pair's entry of an (S, A) table."""
-        return np.repeat(table.ravel(), np.diff(self.indptr))
+        return table.repeat(self.counts.ravel())
 
     def total(self, values: Numbers) -> Numbers:
         """(S, A), the sum of one value per outcome over each pair."""

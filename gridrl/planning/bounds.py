@@ -1,6 +1,6 @@
 """Proofs of how far given values are from the optimum.
 
-Both rest on one fact. If u ≥ T u for the optimality operator T, then u ≥ v*; and if l ≤ T l for
+All rest on one fact. If u ≥ T u for the optimality operator T, then u ≥ v*; and if l ≤ T l for
 the operator of one policy, then l is at most that policy's value. At γ = 1 this needs every loop
 to lose reward, which `undiscounted` arranges.
 """
@@ -14,11 +14,12 @@ from gridrl.outcomes import reduce_runs
 from gridrl.planning.howard import Looping, improve
 from gridrl.planning.linear import Inaccurate, Systems
 from gridrl.planning.model import Answer, Model
-from gridrl.planning.sweep import Look, discount_error, look
+from gridrl.planning.sweep import Look, discount_error, look, sweep
 
 RELATIVE_TOLERANCE = 1e-10
 """The error aimed for by default, as a fraction of the largest value."""
 
+_COUNTED_STEPS = 64
 _UP = 1 + 1e-9
 _UNDERFLOW = 1e-300
 
@@ -51,23 +52,46 @@ class Gauge:
         """
         steps = 1 / self._decay if self._decay > 0 else math.inf
         if residual < self._cost:
-            room = max(self._prize - v.min(), v.max() - self._prize)
-            steps = min(steps, room / (self._cost - residual))
+            steps = min(steps, self._room(v) / (self._cost - residual))
         return float(residual * steps * _UP) if steps < math.inf else math.inf
 
-    def settled(self, change: float, v: Floats) -> bool:
-        """Whether sweeps that change `v` this little are done, or have met rounding."""
-        size = float(np.abs(v).max())
-        return change <= 8 * EPS * size or self.bound(change, v) <= 0.8 * self.target(v)
+    def allowance(self, v: Floats) -> float:
+        """The change below which sweeps near `v` are done, or have met rounding."""
+        size = float(max(v.max(), -v.min()))
+        target = 0.8 * (self.tol or RELATIVE_TOLERANCE * size)
+        paid = self._cost * target / (self._room(v) + target) if self._cost and target else 0.0
+        return max(8 * EPS * size, target * self._decay, paid)
+
+    def _room(self, v: Floats) -> float:
+        return float(max(self._prize - v.min(), v.max() - self._prize))
 
 
 def by_residual(model: Model, gauge: Gauge, v: Floats, policy: Ints, ahead: Look) -> Answer:
     """Bound the error by the largest residual. It costs no further pass, but may be `inf`."""
-    most = ahead.advantage + ahead.slack
-    least = ahead.advantage[policy] - ahead.slack[policy]
-    residual = abs(float(np.maximum(most.max(initial=0), -least.min(initial=0))))
+    most, residual = _residual(policy, ahead)
     bound = gauge.bound(residual, v) if math.isfinite(residual) else math.inf
     return Answer(v, ahead.q, policy, most >= -2 * bound - _UNDERFLOW, bound)
+
+
+def by_counting(model: Model, v: Floats, policy: Ints, ahead: Look) -> Answer | None:
+    """Bound the error by the residual times the steps left, if nearly best pairs all end soon.
+
+    Let w(s) be the most steps expected among the next k, using those pairs. Once they end within k
+    more often than not, 2 w(s) bounds all the steps. Any other pair loses more than that could win.
+    """
+    most, residual = _residual(policy, ahead)
+    near = most >= -2 * _COUNTED_STEPS * residual * _UP
+    near[policy] = True
+    if not math.isfinite(residual) or not model.terminal.any():
+        return None
+    pairs = near.nonzero()[0]
+    clock, w = model.keeping(pairs).paying(np.ones(len(pairs))), np.zeros(len(v))
+    for _ in range(_COUNTED_STEPS):
+        before, (w, _) = w, sweep(clock, w)
+        if (w - before).max() < 0.49:
+            bound = float(2 * residual * w.max() * _UP)
+            return Answer(v, ahead.q, policy, most >= -2 * bound - _UNDERFLOW, bound)
+    return None
 
 
 def by_solving(
@@ -88,6 +112,13 @@ def by_solving(
     doubt = model.total(model.probability * error[model.target]) * _UP + error[model.owner]
     tight = most + doubt >= -_UNDERFLOW
     return Answer(v, ahead.q, policy, tight, float(error.max())), v + above, bolder
+
+
+def _residual(policy: Ints, ahead: Look) -> tuple[Floats, float]:
+    """Each pair's greatest possible advantage, and the most by which a backup may move a value."""
+    most = ahead.advantage + ahead.slack
+    least = ahead.advantage[policy] - ahead.slack[policy]
+    return most, abs(float(np.maximum(most.max(initial=0), -least.min(initial=0))))
 
 
 def _ceiling(

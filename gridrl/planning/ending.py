@@ -44,7 +44,7 @@ def quickest(model: Model, answer: Answer, finite: Mask, tol: float | None) -> A
     sure = np.flatnonzero(~race.touches(doomed(race)[race.target]))
     race = race.keeping(sure).paying(np.full(len(sure), -1.0))
     try:
-        steps = optimise(race, 0.01)
+        steps = optimise(race, 0.5)
     except Inaccurate:
         return answer
     pairs, loss = options[sure[steps.policy]], 0.0

@@ -28,7 +28,7 @@ def exact_model(mdp: MDP) -> Model:
     probability = distributions(model.probability, model.indptr)
     reward = model.total(probability * _rationals(mdp.outcomes.reward))
     gamma = _rationals(np.array([mdp.gamma]))[0]
-    return replace(model, probability=probability, reward=reward, gamma=gamma)
+    return replace(model, probability=probability, reward=reward, gamma=gamma, dense=False)
 
 
 def distributions(weights: Floats, indptr: Ints) -> Numbers:

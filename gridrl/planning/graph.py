@@ -6,7 +6,7 @@ import numpy as np
 
 from gridrl.arrays import Ints, Mask
 from gridrl.jit import choose
-from gridrl.outcomes import gather, reduce_runs
+from gridrl.outcomes import reduce_runs
 from gridrl.planning.model import Model, unsigned
 
 
@@ -25,7 +25,7 @@ def search_back(
     usable = np.ones(len(model.reward), dtype=bool) if usable is None else usable.copy()
     need = np.ones(model.n_states, dtype=np.int32)
     if every:
-        need[:] = np.bincount(model.owner[usable], minlength=model.n_states)
+        need = reduce_runs(np.add, usable.astype(np.int32), model.first)
     start = np.flatnonzero(seeds)
     order = np.empty(model.n_states, dtype=np.int32)
     depth = np.full(model.n_states, -1, dtype=np.int32)
@@ -42,7 +42,7 @@ def heading(model: Model, seeds: Mask, usable: Mask | None = None) -> Ints:
     if seeds.any():
         depth = search_back(model, seeds, usable).depth
         ahead = np.where(depth < 0, model.n_states, depth)[model.target]
-        nearer = reduce_runs(np.minimum, ahead, model.indptr) < depth[model.owner]
+        nearer = model.across(np.minimum, ahead) < depth[model.owner]
         score = np.where(depth[model.owner] > 0, -np.inf, score)
         score[nearer] = -model.total(model.probability.astype(float) * ahead)[nearer]
     return model.best(score if usable is None else np.where(usable, score, -np.inf))
@@ -85,47 +85,20 @@ def loops(model: Model, usable: Mask) -> tuple[Mask, Ints]:
         if not usable.any():
             return waiting, np.arange(model.n_states)
         label = _components(model, usable)
-        leaving = usable & model.touches(
-            label[model.target] != label[model.owner].repeat(model.counts)
-        )
+        leaving = usable & model.touches(label.take(model.target) != label.take(model.origin))
         if not leaving.any():
             return usable | waiting, label
         usable &= ~leaving
 
 
-def mixes(model: Model) -> bool:
-    """Whether a few steps forget where they began, unlike steps on a plane or a line.
-
-    They do if they reach many states, as in a random model, or if most pairs may lead to one.
-    """
-    if model.dense:
-        return True
-    sample = np.arange(0, len(model.reward), len(model.reward) // 199 | 1)
-    targets = model.target[gather(model.indptr, sample)[0]]
-    if np.bincount(targets[~model.terminal[targets]]).max(initial=0) > len(sample) / 2:
-        return True
-    enough = min(len(model.open) // 2, 1000)
-    bounds = model.indptr[model.first]
-    for start in model.open[len(model.open) * np.arange(1, 4) // 4]:
-        seen = np.zeros(model.n_states, dtype=bool)
-        frontier, found = np.array([start]), 0
-        for _ in range(10):
-            ahead = model.target[gather(bounds, frontier)[0]]
-            frontier = np.unique(ahead[~seen[ahead]])
-            seen[frontier] = True
-            if (found := found + len(frontier)) >= enough:
-                return True
-    return False
-
-
 def _moving(model: Model) -> Mask:
-    return model.touches(model.target != model.owner.repeat(model.counts))
+    return model.touches(model.target != model.origin)
 
 
 def _components(model: Model, usable: Mask) -> Ints:
     """A label per state, shared by the states that usable pairs connect both ways."""
     edges = usable.repeat(model.counts)
-    ends = model.owner.repeat(model.counts)[edges], model.target[edges]
+    ends = model.origin[edges], model.target[edges]
     if model.n_states <= 100:  # Quicker than importing scipy.
         reach = np.eye(model.n_states)
         reach[ends] = 1

@@ -8,7 +8,7 @@ from gridrl.arrays import Ints, Numbers
 from gridrl.errors import TooLargeError
 from gridrl.planning.linear import Inaccurate
 from gridrl.planning.model import Answer, Model
-from gridrl.planning.sweep import backup_error, discount_error, sweep
+from gridrl.planning.sweep import backup_error, backups, discount_error, sweep
 
 MAX_HORIZON = 1_000_000
 MAX_ENTRIES = 200_000_000
@@ -35,7 +35,7 @@ def induct(model: Model, horizon: int) -> tuple[Answer, Numbers, Ints]:
             values[t, model.open] = q[policies[t]]
         else:
             values[t], policies[t] = sweep(model, values[t + 1])
-    q = model.backup(values[1]) if horizon else 0 * model.reward
+    q = backups(model, values[1]) if horizon else 0 * model.reward
     answer = Answer(values[0], q, model.best(q), q == values[0, model.owner], 0.0, horizon)
     if model.exact or not horizon:
         return answer, values, policies

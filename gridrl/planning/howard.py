@@ -49,30 +49,27 @@ def improve(
     seen, solves, refinements, idle = {hash(policy.tobytes())}, 0, 0, 0
     while True:
         correction = systems.solve(policy, residual)
-        v[model.open] += correction
+        v[model.live] += correction
         solves += 1
         ahead = look(model, v)
-        if not np.isfinite(ahead.slack).all():
+        if not ahead.slack.max() < np.inf:
             raise Inaccurate
-        slight = np.abs(correction).max() <= 1e-11 * np.abs(v).max()
+        low, high, size = correction.min(), correction.max(), np.abs(v[model.live])
+        slight = max(high, -low) <= 1e-11 * size.max()
         # A true improvement lowers no value.
-        idle += bool(slight or correction.min() < -0.01 * correction.max())
-        better = policy
+        idle += bool(slight or low < -0.01 * high)
+        better, residual = policy, ahead.advantage[policy]
         if not fixed and idle < _IDLE_SOLVES and len(policy) < len(model.reward):
             gain = ahead.advantage - ahead.slack
             best = model.best(gain)
-            noise = np.abs(ahead.advantage[policy]) + 4 * EPS * np.abs(v[model.open])
-            better = np.where(gain[best] > noise + ahead.slack[policy], best, policy)
+            noise = np.abs(residual) + 4 * EPS * size + ahead.slack[policy]
+            better = np.where(gain[best] > noise, best, policy)
         if (key := hash(better.tobytes())) not in seen:
             seen.add(key)
             policy, refinements = _checked(model, better), 0
-        elif (
-            not ahead.advantage[policy].any()
-            or slight
-            or (refinements := refinements + 1) > _REFINEMENTS
-        ):
+            residual = ahead.advantage[policy]
+        elif slight or not residual.any() or (refinements := refinements + 1) > _REFINEMENTS:
             return v, policy, ahead, solves
-        residual = ahead.advantage[policy]
 
 
 def improve_exactly(model: Model, policy: Ints) -> Answer:

@@ -137,8 +137,9 @@ def _iterate(
     while k < limit and bound is None:
         before, k = v, k + 1
         v, policy = sweep(model, v, in_place=in_place)
+        chain = model.keeping(policy) if m > 1 else model
         for _ in range(m - 1):
-            v, _ = sweep(model, v, policy, in_place=in_place)
+            v, _ = sweep(chain, v, in_place=in_place)
         if history:
             check_entries(k + 1, len(v), "the history")
             iterates.append(v)

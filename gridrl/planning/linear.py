@@ -8,9 +8,9 @@ import numpy as np
 
 from gridrl.arrays import Floats, Ints, Numbers
 from gridrl.errors import ConvergenceError
-from gridrl.outcomes import gather, reduce_runs
-from gridrl.planning.graph import mixes
+from gridrl.planning import banded
 from gridrl.planning.model import Model
+from gridrl.planning.shape import mixes, stride
 
 DENSE_STATES = 200
 """Up to this many states, a dense solve beats everything else."""
@@ -34,11 +34,18 @@ class Systems:
     def __init__(self, model: Model, *, transposed: bool = False) -> None:
         self._model, self._transposed = model, transposed
         self._last: tuple[Ints, Solver] | None = None
+        large = len(model.open) > DENSE_STATES and not model.exact
+        self._stride = stride(model) if large and not transposed else 0
+        self._rows: Floats | None = None
+        if not model.exact and (size := len(model.reward) * len(model.open)) <= DENSE_STATES**2 / 4:
+            rows, columns, values = _entries(model)
+            n = len(model.open)
+            self._rows = np.bincount(rows * n + columns, values, size).reshape(-1, n)
 
     def solve(self, policy: Ints, b: Numbers) -> Numbers:
         """The x, one entry per open state, with (I − γ P) x = b."""
         try:
-            if self._last is None or not np.array_equal(policy, self._last[0]):
+            if self._last is None or policy.tobytes() != self._last[0].tobytes():
                 self._last = None
                 self._last = policy, self._solver(policy)
             x = self._last[1](b)
@@ -50,22 +57,18 @@ class Systems:
 
     def _solver(self, policy: Ints) -> Solver:
         model, n = self._model, len(policy)
-        index, starts = gather(model.indptr, policy)
-        own = np.arange(n, dtype=np.int32)
-        position = np.full(model.n_states, -1, dtype=np.int32)
-        position[model.open] = own
-        rows, columns = own.repeat(model.counts[policy]), position[model.target[index]]
-        weight = np.where(rows == columns, 0, model.probability[index] * model.gamma)
-        # Adding up the ways to leave keeps a tiny chance that 1 − p(stay) would round away.
-        diagonal = reduce_runs(np.add, weight, starts) + (1 - model.gamma)
-        inside = columns >= 0
-        values = np.concatenate([diagonal, -weight[inside]])
-        rows, columns = (np.concatenate([own, side[inside]]) for side in (rows, columns))
+        if self._stride:
+            return banded.factorised(model, policy, self._stride)
+        if self._rows is not None:
+            matrix = self._rows.take(policy, axis=0)
+            return partial(np.linalg.solve, matrix.T if self._transposed else matrix)
+        chain = model.keeping(policy)
+        rows, columns, values = _entries(chain)
         if self._transposed:
             rows, columns = columns, rows
         if model.exact:
             return _rational(n, rows, columns, values)
-        scattered = n > DENSE_STATES and len(values) > 2 * n and mixes(model.keeping(policy))
+        scattered = n > DENSE_STATES and len(values) > 2 * n and mixes(chain)
         if n <= DENSE_STATES or (scattered and n <= 5 * DENSE_STATES):
             matrix = np.bincount(rows * n + columns, values, n * n).reshape(n, n)
             return partial(np.linalg.solve, matrix)
@@ -73,6 +76,21 @@ class Systems:
 
         sparse = coo_array((values, (rows, columns)), shape=(n, n))
         return _Krylov(sparse.tocsr()) if scattered else _factorised(sparse)
+
+
+def _entries(model: Model) -> tuple[Ints, Ints, Numbers]:
+    """The rows, columns and values of I − γ P, with a row for each pair."""
+    moves = model.target != model.origin
+    weight = np.where(moves, model.probability * model.gamma, 0)
+    # Adding up the ways to leave keeps a tiny chance that 1 − p(stay) would round away.
+    diagonal = model.total(weight) + (1 - model.gamma)
+    columns = model.place[model.target]
+    inside = moves & (columns >= 0)
+    return (
+        np.concatenate([np.arange(len(diagonal)), model.pair[inside]]),
+        np.concatenate([model.place[model.owner], columns[inside]]),
+        np.concatenate([diagonal, -weight[inside]]),
+    )
 
 
 def _rational(n: int, rows: Ints, columns: Ints, values: Numbers) -> Solver:

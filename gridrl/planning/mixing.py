@@ -13,57 +13,57 @@ from gridrl.planning.model import Model
 from gridrl.planning.sweep import Look, look, sweep
 
 _ROUNDS = 30
-_SWEEPS = 50
+_STEPS = 25
+_PLAIN = 2
+"""The sweeps between two corrections, which cost more than a sweep."""
 _SHORTLIST = 1.5
 """A shortlist holds at most this many pairs a state, on average, or a tenth of all pairs."""
 
 
 def approach(model: Model, gauge: Gauge) -> tuple[Floats, Ints, Look, int]:
     """Sweep until settled or slow. Returns values, policy, their look ahead and the rounds made."""
-    v = np.zeros(model.n_states)
-    v[model.open] = model.reward[model.best(model.reward)]
-    v, _ = sweep(model, v)
+    v, q = np.zeros(model.n_states), np.empty(len(model.reward))
+    v[model.live] = np.maximum.reduceat(model.reward, model.first[:-1][model.live])
+    if len(q) <= 2 * len(model.open):
+        v = _settle(model, gauge, v, 0.0)
     changes: list[float] = []
     while True:
-        ahead = look(model, v)
-        if not np.isfinite(ahead.q).all():
-            return np.zeros(model.n_states), model.best(model.reward), ahead, len(changes)
-        policy = model.best(ahead.advantage)
-        step = ahead.advantage[policy]
-        changes.append(change := float(np.abs(step).max()))
+        new, policy = sweep(model, v, q=q)
+        step = (new - v)[model.live]
+        low, high = float(step.min()), float(step.max())
+        changes.append(change := max(high, -low))
         stalled = len(changes) > 6 and change > changes[-7] / 2
-        if gauge.settled(change, v) or stalled or len(changes) == _ROUNDS:
-            return v, policy, ahead, len(changes)
-        v[model.open] += step
-        spread = float(np.ptp(step))
-        near = ahead.q >= (v - spread / 4)[model.owner]
-        near[policy] = True
-        if len(near) <= 2 * len(policy):
-            v = _settle(model, gauge, v, 0.0)
+        if not gauge.allowance(v) < change < np.inf or stalled or len(changes) == _ROUNDS:
+            return v, policy, look(model, v), len(changes)
+        near = q >= (new - (high - low) / 4).repeat(model.choices)
         # A short list of near misses means that the policy has all but come to rest.
-        elif np.count_nonzero(near) <= max(_SHORTLIST * len(policy), len(near) / 10):
-            v = _settle(model.keeping(np.flatnonzero(near)), gauge, v, 0.0)
+        if np.count_nonzero(near) <= max(_SHORTLIST * len(policy), len(near) / 10):
+            v = _settle(model.keeping(near.nonzero()[0]), gauge, new, 0.0)
         else:
-            v = _settle(model.keeping(policy), gauge, v, spread / 10)
+            v = _settle(model.keeping(policy), gauge, new, (high - low) / 10)
 
 
 def _settle(model: Model, gauge: Gauge, v: Floats, enough: float) -> Floats:
     """Sweep until the changes differ by no more than `enough` between states, or are settled."""
-    live = model.open if model.terminal.any() else slice(None)
+    live, ends = model.live, len(model.open) < model.n_states
     last: tuple[Floats, Floats] | None = None
-    for _ in range(_SWEEPS):
+    for k in range(_STEPS):
+        for _ in range(_PLAIN):
+            v, _ = sweep(model, v)
         new, policy = sweep(model, v)
         step = (new - v)[live]
-        leak = 1 - model.gamma + model.gamma * model.ending[policy].mean()
-        level = step.mean()
-        if leak:
+        level, spread = step.sum() / len(step), step.max() - step.min()
+        if leak := 1 - model.gamma * (1 - (model.ending[policy].mean() if ends else 0)):
             new[live] += level * (1 / leak - 1)
-        spread, step, v = float(np.ptp(step)), step - level, new
-        if spread <= enough or gauge.settled(spread, v):
-            break
+        if k & (k - 1) == 0:
+            allowance = gauge.allowance(new)
+        if not spread > max(enough, allowance):
+            return new
+        step -= level
+        v = new
         # A secant step along the last two iterates removes the slowest of the other errors.
-        if last is not None and (turn := step - last[1]).any():
-            v = new - (new - last[0]) * (_dot(step, turn) / _dot(turn, turn))
+        if last is not None and (size := _dot(turn := step - last[1], turn)):
+            v = new - (new - last[0]) * (_dot(step, turn) / size)
         last = new, step
     return v
 

@@ -2,7 +2,8 @@
 
 import copy
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,15 @@ from gridrl.jit import choose
 from gridrl.mdp import MDP
 from gridrl.outcomes import expected_rewards, gather, offsets, reduce_runs
 
+_NARROW = 4
+"""numpy reduces runs of up to this length quicker a column at a time."""
+
 
 def playable(mdp: MDP) -> Mask:
     """(S, A), true at the state-action pairs that have outcomes."""
-    return mdp.outcomes.counts > 0
+    live = mdp.allowed.copy()
+    live[mdp.terminal] = False
+    return live
 
 
 def unsigned(index: Ints) -> Ints:
@@ -38,6 +44,7 @@ class Model:
         reward: Each pair's expected reward.
         size: Each pair's expected absolute reward, which scales the rounding in `reward`.
         gamma: The discount.
+        dense: Whether the outcomes are a large matrix, with a row for each pair.
     """
 
     first: Ints
@@ -47,22 +54,27 @@ class Model:
     reward: Numbers
     size: Floats
     gamma: Any
+    dense: bool = False
 
     @classmethod
     def of(cls, mdp: MDP) -> "Model":
         """The MDP's playable pairs, in order. The outcomes are shared, not copied."""
-        table, live = mdp.outcomes, playable(mdp).ravel()
-        counts = np.where(mdp.terminal, 0, mdp.n_actions)
-        if not mdp.allowed.all():
-            counts = live.reshape(table.shape).sum(axis=1)
+        table, (S, A) = mdp.outcomes, mdp.outcomes.shape
+        live = playable(mdp).ravel().nonzero()[0]
+        if mdp.allowed.all():
+            first = offsets(A * ~mdp.terminal)
+        else:
+            first = live.searchsorted(A * np.arange(S + 1)).astype(np.int32)
+        live = _as_slice(live)
         return cls(
-            offsets(counts),
-            table.indptr[np.append(live, True)],
+            first,
+            np.concatenate([table.indptr[live], table.indptr[-1:]]),
             table.next_state,
             table.probability,
             mdp.R.ravel()[live],
             mdp.reward_size.ravel()[live],
             mdp.gamma,
+            S > 100 and table.dense,
         )
 
     @property
@@ -80,7 +92,28 @@ class Model:
     @cached_property
     def open(self) -> Ints:
         """The states that are not terminal."""
-        return np.flatnonzero(~self.terminal)
+        return (~self.terminal).nonzero()[0]
+
+    @cached_property
+    def live(self) -> Ints | slice:
+        """`open`, in the form that indexes quickest."""
+        return _as_slice(self.open)
+
+    @cached_property
+    def place(self) -> Ints:
+        """Each state's position in `open`, or −1."""
+        place = np.full(self.n_states, -1, dtype=np.int32)
+        place[self.live] = np.arange(len(self.open), dtype=np.int32)
+        return place
+
+    @cached_property
+    def choices(self) -> Ints:
+        """Each state's number of pairs."""
+        return self.first[1:] - self.first[:-1]
+
+    @cached_property
+    def most_choices(self) -> int:
+        return int(self.choices.max())
 
     @cached_property
     def counts(self) -> Ints:
@@ -90,20 +123,24 @@ class Model:
     @cached_property
     def width(self) -> int:
         """The number of outcomes that every pair has, or 0 if they differ."""
-        return int(self.counts[0]) if len(self.counts) and not np.ptp(self.counts) else 0
+        most = int(self.counts.max(initial=0))
+        return most if most * len(self.counts) == len(self.target) else 0
 
     @cached_property
-    def dense(self) -> bool:
-        """Whether every pair lists the same many states, all of them, and so is a matrix's row."""
-        if self.exact or self.n_states <= 100 or self.width != self.n_states:
-            return False
-        every = np.arange(self.width, dtype=np.int32)
-        return bool((self.target.reshape(-1, self.width) == every).all())
+    def indices(self) -> tuple[Ints, Ints, Ints]:
+        """`first`, `indptr` and `target`, for compiled loops."""
+        return unsigned(self.first), unsigned(self.indptr), unsigned(self.target)
 
     @cached_property
     def owner(self) -> Ints:
         """Each pair's state."""
-        return np.arange(self.n_states, dtype=np.int32).repeat(self.first[1:] - self.first[:-1])
+        return np.arange(self.n_states, dtype=np.int32).repeat(self.choices)
+
+    @cached_property
+    def origin(self) -> Ints:
+        """Each outcome's state."""
+        bounds = self.indptr.take(self.first)
+        return np.arange(self.n_states, dtype=np.int32).repeat(bounds[1:] - bounds[:-1])
 
     @cached_property
     def pair(self) -> Ints:
@@ -115,7 +152,7 @@ class Model:
         """Each pair's chance of entering a terminal state."""
         if not self.terminal.any():
             return np.zeros(len(self.reward))
-        index = np.flatnonzero(self.terminal.take(self.target))
+        index = self.terminal.take(self.target).nonzero()[0]
         pairs = self.indptr.searchsorted(index.astype(np.int32), side="right") - 1
         chance = np.bincount(pairs, self.probability[index].astype(float), len(self.reward))
         return chance.astype(float, copy=False)
@@ -125,19 +162,24 @@ class Model:
         """`bounds, pairs`: state s is entered from others by `pairs[bounds[s]:bounds[s + 1]]`."""
         bounds = np.zeros(self.n_states + 2, dtype=np.int32)
         pairs = np.empty(len(self.target), dtype=np.int32)
-        arrays = map(unsigned, (self.first, self.indptr, self.target, bounds, pairs))
-        choose(_reverse, len(pairs))(*arrays)
+        choose(_reverse, len(pairs))(*self.indices, unsigned(bounds), unsigned(pairs))
         return bounds[:-1], pairs
 
     def total(self, values: Numbers) -> Numbers:
         """Sum one value per outcome over each pair, in the order that a loop would."""
-        if values.dtype == object or not len(values):
-            return reduce_runs(np.add, values, self.indptr)
+        if values.dtype == object or not len(values) or 0 < self.width <= _NARROW:
+            return self.across(np.add, values)
         return np.bincount(self.pair, values)
+
+    def across(self, operation: np.ufunc, values: Numbers) -> Numbers:
+        """Reduce one value per outcome over each pair."""
+        if 0 < self.width <= _NARROW:
+            return reduce(operation, values.reshape(-1, self.width).T)
+        return reduce_runs(operation, values, self.indptr)
 
     def touches(self, outcomes: Mask) -> Mask:
         """Whether each pair has one of the marked outcomes."""
-        return reduce_runs(np.logical_or, outcomes, self.indptr)
+        return self.across(np.logical_or, outcomes)
 
     def backup(self, v: Numbers) -> Numbers:
         """Each pair's r + γ Σ p v(s')."""
@@ -149,13 +191,13 @@ class Model:
 
     def best(self, score: Numbers) -> Ints:
         """The policy that takes each state's first pair of highest score."""
-        starts = self.first[self.open]
-        if not len(starts):
+        starts = self.first[:-1][self.live]
+        if len(starts) == len(score):
             return starts
-        counts = self.first[self.open + 1] - starts
-        if counts.max() * len(starts) == len(score):
+        if self.most_choices * len(starts) == len(score):
             return np.asarray(starts + score.reshape(len(starts), -1).argmax(axis=1))
-        winners = np.flatnonzero(~(score < np.maximum.reduceat(score, starts).repeat(counts)))
+        counts = self.choices[self.live]
+        winners = (~(score < np.maximum.reduceat(score, starts).repeat(counts))).nonzero()[0]
         return winners[winners.searchsorted(starts)]
 
     def marked(self, pairs: Ints) -> Mask:
@@ -177,17 +219,18 @@ class Model:
 
     def keeping(self, pairs: Ints, owner: Ints | None = None) -> "Model":
         """The model with only these pairs, sorted by owner; `owner` hands them to other states."""
-        owner = self.owner[pairs] if owner is None else owner
+        owner = self.owner.take(pairs) if owner is None else owner
         first = offsets(np.bincount(owner, minlength=self.n_states))
-        if self.width:
-            indptr: Ints = np.arange(len(pairs) + 1, dtype=np.int32) * self.width
-            tables = (column.reshape(-1, self.width) for column in (self.target, self.probability))
-            target, probability = (table.take(pairs, axis=0).ravel() for table in tables)
+        if width := self.width:
+            indptr: Ints = np.arange(len(pairs) + 1, dtype=np.int32) * width
+            probability = self.probability.reshape(-1, width).take(pairs, axis=0).ravel()
+            rows = self.target.reshape(-1, width)
+            target = (rows[: len(pairs)] if self.dense else rows.take(pairs, axis=0)).ravel()
         else:
             index, indptr = gather(self.indptr, pairs)
             target, probability = self.target[index], self.probability[index]
-        reward, size = self.reward[pairs], self.size[pairs]
-        return Model(first, indptr, target, probability, reward, size, self.gamma)
+        reward, size = self.reward.take(pairs), self.size.take(pairs)
+        return Model(first, indptr, target, probability, reward, size, self.gamma, self.dense)
 
     def following(self, weight: Numbers) -> "Model":
         """The model whose one action is to take each pair with probability `weight`."""
@@ -200,14 +243,21 @@ class Model:
             reward = reduce_runs(np.add, weight * model.reward, runs)
         else:
             reward, _ = expected_rewards(weight, model.reward, runs)
-        return replace(
+        mixed = replace(
             model,
             first=offsets((~model.terminal).astype(np.int32)),
             indptr=model.indptr[runs],
-            probability=model.probability * weight.repeat(model.counts),
             reward=reward,
             size=reduce_runs(np.add, weight.astype(float) * model.size, runs),
         )
+        # Adding up a few rows rounds by less than a backup over a row is allowed to.
+        if model.dense and 3 * model.most_choices <= (S := model.n_states):
+            rows = model.probability.reshape(-1, S)
+            merged = np.concatenate([weight[a:b] @ rows[a:b] for a, b in pairwise(runs.tolist())])
+            indptr, target = model.indptr[: len(runs)], model.target[: len(merged)]
+            return replace(mixed, indptr=indptr, target=target, probability=merged)
+        probability = model.probability * weight.repeat(model.counts)
+        return replace(mixed, probability=probability, dense=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -231,6 +281,12 @@ class Answer:
     bound: float
     iterations: int = 0
     lost: Mask | None = None
+
+
+def _as_slice(index: Ints) -> Ints | slice:
+    """Sorted indices, as a slice if they have no gap."""
+    whole = len(index) and index[-1] - index[0] == len(index) - 1
+    return slice(index[0], index[-1] + 1) if whole else index
 
 
 def _reverse(first: Ints, indptr: Ints, target: Ints, bounds: Ints, pairs: Ints) -> None:

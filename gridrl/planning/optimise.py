@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from gridrl.arrays import EPS, Floats, Ints
+from gridrl.arrays import EPS, Ints
 from gridrl.planning import mixing, ordered
-from gridrl.planning.bounds import Gauge, by_residual, by_solving
-from gridrl.planning.graph import mixes
+from gridrl.planning.bounds import Gauge, by_counting, by_residual, by_solving
 from gridrl.planning.howard import first_policy, improve, improve_exactly
-from gridrl.planning.linear import DENSE_STATES, Inaccurate, Systems
+from gridrl.planning.linear import Inaccurate, Systems
 from gridrl.planning.model import Answer, Model
-from gridrl.planning.sweep import Look, look
+from gridrl.planning.shape import mixes
+from gridrl.planning.sweep import look
 
-MIXING_OUTCOMES = 20_000
-"""Below this many outcomes, a model is too small to tell whether it mixes."""
+_SWEPT_STATES = 100
+"""From this many states, sweeps are tried before linear solves."""
 
 
 def optimise(model: Model, tol: float | None) -> Answer:
@@ -33,17 +33,16 @@ def optimise(model: Model, tol: float | None) -> Answer:
     if model.exact:
         return improve_exactly(model, _rounded_optimum(model))
     gauge, guess, sweeps = Gauge(model, tol), None, 0
-    if len(model.open) > DENSE_STATES:
-        method = mixing if len(model.target) > MIXING_OUTCOMES and mixes(model) else ordered
-        v, guess, ahead, sweeps = method.approach(model, gauge)
+    if len(model.open) >= _SWEPT_STATES:
+        v, guess, ahead, sweeps = (mixing if mixes(model) else ordered).approach(model, gauge)
         answer = by_residual(model, gauge, v, guess, ahead)
         # By default, sweeps that rounding stops a little short are not worth a linear solve.
-        enough = answer.bound <= gauge.target(v) * (1 if tol else 100) < np.inf
+        enough = gauge.target(v) * (1 if tol else 100)
+        if answer.bound > enough and np.abs(ahead.advantage[guess]).max() < enough:
+            answer = by_counting(model, v, guess, ahead) or answer
         hopeless = gauge.target(v) < EPS / 4 * (np.abs(v).max() - answer.bound)
-        if enough or hopeless:
+        if answer.bound <= enough < np.inf or hopeless:
             return replace(answer, iterations=sweeps)
-        if quick := _polish_shortlist(model, gauge, v, guess, ahead):
-            return replace(quick, iterations=quick.iterations + sweeps)
     answer = polish(model, gauge, guess)
     return replace(answer, iterations=answer.iterations + sweeps)
 
@@ -66,26 +65,6 @@ def polish(model: Model, gauge: Gauge, guess: Ints | None) -> Answer:
             if answer.bound == np.inf:
                 raise
     return replace(answer, iterations=solves)
-
-
-def _polish_shortlist(
-    model: Model, gauge: Gauge, v: Floats, guess: Ints, ahead: Look
-) -> Answer | None:
-    """`polish` among the few pairs that nearly settled values leave in doubt, if that will do."""
-    doubt = 1e-7 * np.abs(v).max()
-    listed = model.marked(guess) | (ahead.advantage >= -doubt)
-    pairs = np.flatnonzero(listed)
-    if len(pairs) > len(listed) / 8 or not np.abs(ahead.advantage[guess]).max() <= doubt:
-        return None
-    try:
-        answer = polish(model.keeping(pairs), gauge, pairs.searchsorted(guess))
-    except Inaccurate:
-        return None
-    ahead = look(model, answer.v)
-    if (ahead.advantage + ahead.slack >= -2 * answer.bound)[~listed].any():
-        return None
-    tight = model.marked(pairs[answer.tight])
-    return replace(answer, q=ahead.q, policy=pairs[answer.policy], tight=tight)
 
 
 def _rounded_optimum(model: Model) -> Ints:

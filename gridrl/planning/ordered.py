@@ -14,6 +14,7 @@ from gridrl.outcomes import gather, reduce_runs
 from gridrl.planning.bounds import Gauge
 from gridrl.planning.graph import search_back
 from gridrl.planning.model import Model, unsigned
+from gridrl.planning.shape import stride
 from gridrl.planning.sweep import Look, look
 
 _INNER_SWEEPS = 12
@@ -57,8 +58,11 @@ def _sweep_in_order(model: Model, gauge: Gauge) -> tuple[Floats, Ints, int]:
         choose(_follow, _INNER_SWEEPS * len(chosen[1]) / 2)(chosen, x, _INNER_SWEEPS)
         changes.append(change := choose(_improve, outcomes / 2)(first, table, x, choice))
         stalled = made > 4 * needed + 200 and change > 0.8 * changes[len(changes) // 2]
-        if stalled or not math.isfinite(change) or gauge.settled(change, x):
+        if stalled or not (allowance := gauge.allowance(x)) < change < math.inf:
             break
+        # Where nothing ends, the changes only fade, and at a steady rate.
+        if n == model.n_states and len(changes) > 2 and allowance and change < changes[-2]:
+            needed = _INNER_SWEEPS * math.log(allowance / change, change / changes[-2])
     action = (choice - first[:-1]).astype(np.int32)
     return x[rank], model.first[model.open] + action[rank[model.open]], len(changes)
 
@@ -74,7 +78,9 @@ def _forecast(model: Model, depth: int, backward: float) -> tuple[float, float]:
     if model.gamma < 1:
         steps = min(steps, 20 / (1 - model.gamma))
     solves, width = 1.5 if len(model.reward) == n else 6, min(n / depth, math.sqrt(n))
-    return steps * backward, solves * (100 + 40 * math.sqrt(width))
+    each = 10 + 2 * band**2 if (band := stride(model)) else 100 + 40 * math.sqrt(width)
+    lightness = min(1, 4 * len(model.reward) / len(model.target))
+    return steps * backward, solves * (each + 50_000 / n) * lightness
 
 
 def _table(rows: int, entries: int) -> Table:

@@ -15,6 +15,7 @@ from gridrl.planning.linear import Inaccurate
 from gridrl.planning.model import Answer, Model, playable
 from gridrl.planning.optimise import optimise
 from gridrl.planning.results import Evaluation, Solution
+from gridrl.planning.sweep import backups
 from gridrl.planning.undiscounted import optimise_total
 from gridrl.policies import as_probabilities
 
@@ -28,7 +29,8 @@ def solve(
 
     At γ = 1 a value is the expected total reward. It is −inf where losing reward for ever cannot
     be avoided. Staying on a loop of zero rewards is worth 0. Where there is such a loop, the
-    policy ends the episode whenever an optimal policy can, and in the fewest steps on average.
+    policy ends the episode whenever an optimal policy can, and in the fewest steps on average,
+    to within one.
 
     Args:
         mdp: The model.
@@ -51,10 +53,10 @@ def solve(
 
     def actions(pairs: Ints) -> Ints:
         chosen = np.zeros((*pairs.shape[:-1], mdp.n_states), dtype=np.int64)
-        places = pairs - model.first[model.open]
+        places = pairs - model.first[:-1][model.live]
         if not mdp.allowed.all():
             places = np.flatnonzero(live)[pairs] % mdp.n_actions
-        chosen[..., model.open] = places
+        chosen[..., model.live] = places
         return chosen
 
     return Solution(
@@ -83,9 +85,9 @@ def evaluate(
     """
     model, answer, values, _ = _run(mdp, as_probabilities(mdp, policy), tol, exact, horizon)
     if values is None:
-        q = model.backup(answer.v)
+        q = backups(model, answer.v)
     else:
-        q = model.backup(values[1]) if len(values) > 1 else 0 * model.reward
+        q = backups(model, values[1]) if len(values) > 1 else 0 * model.reward
     return Evaluation(
         v=_state_values(answer.v, answer.lost),
         q=_action_values(mdp, model, q, answer.lost),
@@ -158,7 +160,7 @@ def _state_values(v: Numbers, lost: Mask | None) -> Numbers:
 def _action_values(mdp: MDP, model: Model, q: Numbers, lost: Mask | None) -> Numbers:
     if lost is not None and lost.any():
         q = np.where(model.touches(lost[model.target]), -math.inf, q)
-    table = np.zeros(mdp.R.shape, dtype=q.dtype)
-    table[~mdp.allowed] = -math.inf
+    table = np.full(mdp.R.shape, -math.inf, dtype=q.dtype)
+    table[mdp.terminal] = 0
     table[playable(mdp)] = q
     return fractions(table) if q.dtype == object else table

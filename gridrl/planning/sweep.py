@@ -4,6 +4,7 @@ numpy makes each pass until its compiled loop is worth loading. Both add in the 
 they give the same result. A dense model's pass is always a matrix product.
 """
 
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
@@ -11,13 +12,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridrl.arrays import EPS, Floats, Ints
+from gridrl.arrays import EPS, Floats, Ints, Numbers
 from gridrl.jit import choose, cores
-from gridrl.planning.model import Model, unsigned
+from gridrl.planning.model import Model
 from gridrl.rational import as_fraction
 
-_OUTCOMES_PER_THREAD = 400_000
+_OUTCOMES_PER_THREAD = 100_000
 _UNDERFLOW = 1e-305
+_NOWHERE = np.empty(0)
 
 
 class Look(NamedTuple):
@@ -60,55 +62,63 @@ def look(model: Model, v: Floats) -> Look:
     kernel = choose(_look, 30 + len(model.target) / 40)
     if kernel is _look:
         own, ahead = v[model.owner], v[model.target]
-        step = model.probability * (ahead - own[model.pair])
+        step = model.probability * (ahead - v[model.origin])
         sums = map(model.total, (model.probability * ahead, step, np.abs(step)))
         return Look(*_assess(model.reward, model.size, model.counts, gamma, gap, own, *sums))
     result = Look(*np.empty((3, len(model.reward))))
-    _share(kernel, model, len(model.target), unsigned(model.first), model.size, gap, v, *result)
+    _share(kernel, model, model.size, gap, v, *result)
     return result
 
 
+def backups(model: Model, v: Numbers) -> Numbers:
+    """Each pair's r + γ Σ p v(s'), by the quickest means."""
+    if model.exact or len(model.target) < 1000:
+        return model.backup(v)
+    sweep(model, v, q=(q := np.empty(len(model.reward))))
+    return q
+
+
 def sweep(
-    model: Model, v: Floats, policy: Ints | None = None, *, in_place: bool = False
+    model: Model, v: Floats, *, in_place: bool = False, q: Floats | None = None
 ) -> tuple[Floats, Ints]:
-    """Back up every state by its best pair, or its pair in `policy`. Returns values and policy."""
-    work = len(model.target) * (1 if policy is None else len(policy) / max(len(model.reward), 1))
-    if model.dense and not in_place:
-        kernel = _sweep
-    else:
-        kernel = choose(_sweep, work if in_place else 20 + work / 80)
-    new = v.copy()
-    if kernel is _sweep and not in_place:
-        q = (model if policy is None else model.keeping(policy)).backup(v)
-        if policy is None:
-            policy = model.best(q)
-            q = q[policy]
-        new[model.open] = q
+    """Back up every state by its best pair. Returns values and policy, and fills in `q`."""
+    new, work = v.copy(), len(model.target)
+    if in_place:
+        kernel = choose(_sweep, work)
+    elif model.dense or (kernel := choose(_sweep, 20 + work / 80)) is _sweep:
+        ahead = model.backup(v)
+        if q is not None:
+            q[:] = ahead
+        policy = model.best(ahead)
+        new[model.live] = ahead[policy]
         return new, policy
-    begin, end = model.first[:-1], model.first[1:]
-    if policy is not None:
-        begin = begin.copy()
-        begin[model.open] = policy
-        end = begin + ~model.terminal
     choice = np.empty(len(v), dtype=np.int32)
-    arguments = unsigned(begin), unsigned(end), new if in_place else v, new, choice
-    _share(kernel, model, 0 if in_place else work, *arguments)
-    return new, choice[model.open] if policy is None else policy
+    arguments = new if in_place else v, new, choice, _NOWHERE if q is None else q
+    _share(kernel, model, *arguments, in_order=in_place)
+    return new, choice[model.live]
 
 
-def _share(kernel: Callable[..., None], model: Model, work: float, *arguments: Any) -> None:
-    """Run a kernel over all states, in as many threads as `work` outcomes repay."""
-    table = unsigned(model.indptr), unsigned(model.target), model.probability
-    arguments = (*table, model.reward, model.gamma, *arguments)
-    threads = min(cores(), int(work // _OUTCOMES_PER_THREAD))
-    if threads < 2:
+def _share(
+    kernel: Callable[..., None], model: Model, *arguments: Any, in_order: bool = False
+) -> None:
+    """Run a kernel over all states, in as many threads as its outcomes repay."""
+    arguments = (*model.indices, model.probability, model.reward, model.gamma, *arguments)
+    threads = 1 if in_order else len(model.target) // _OUTCOMES_PER_THREAD
+    if threads < 2 or (threads := min(threads, cores())) < 2:
         return kernel(0, model.n_states, *arguments)
-    cuts = [model.n_states * part // threads for part in range(threads + 1)]
-    with ThreadPoolExecutor(threads - 1) as pool:
-        jobs = [pool.submit(kernel, *cuts[i : i + 2], *arguments) for i in range(1, threads)]
-        kernel(0, cuts[1], *arguments)
-        for job in jobs:
-            job.result()
+    shares = (len(model.reward) * np.arange(threads) // threads).astype(np.int32)
+    cuts = [*model.first.searchsorted(shares).tolist(), model.n_states]
+    pool = _pool(os.getpid())
+    jobs = [pool.submit(kernel, *cuts[i : i + 2], *arguments) for i in range(1, threads)]
+    kernel(0, cuts[1], *arguments)
+    for job in jobs:
+        job.result()
+
+
+@lru_cache(maxsize=1)
+def _pool(process: int) -> ThreadPoolExecutor:
+    """The threads of a process. A forked one has none of its parent's, and gets its own."""
+    return ThreadPoolExecutor(cores())
 
 
 def _assess(
@@ -133,12 +143,12 @@ def _assess(
 def _look(
     low: int,
     high: int,
+    first: Ints,
     indptr: Ints,
     target: Ints,
     probability: Floats,
     reward: Floats,
     gamma: float,
-    first: Ints,
     size: Floats,
     gap: float,
     v: Floats,
@@ -165,25 +175,29 @@ def _look(
 def _sweep(
     low: int,
     high: int,
+    first: Ints,
     indptr: Ints,
     target: Ints,
     probability: Floats,
     reward: Floats,
     gamma: float,
-    begin: Ints,
-    end: Ints,
     old: Floats,
     new: Floats,
     choice: Ints,
+    out: Floats,
 ) -> None:
-    for s in range(low, high):
-        if begin[s] < end[s]:
-            best, chosen = -np.inf, begin[s]
-            for k in range(begin[s], end[s]):
+    wanted = len(out) > 0
+    for s in range(np.uint32(low), np.uint32(high)):
+        begin, end = first[s], first[s + np.uint32(1)]
+        if begin < end:
+            best, chosen = -np.inf, begin
+            for k in range(begin, end):
                 ahead = 0.0
-                for j in range(indptr[k], indptr[k + 1]):
+                for j in range(indptr[k], indptr[k + np.uint32(1)]):
                     ahead += probability[j] * old[target[j]]
                 q = reward[k] + ahead * gamma
+                if wanted:
+                    out[k] = q
                 if q > best:
                     best, chosen = q, k
             new[s], choice[s] = best, chosen

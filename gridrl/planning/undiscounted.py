@@ -20,6 +20,7 @@ from gridrl.planning.graph import doomed, heading, loops
 from gridrl.planning.linear import Inaccurate
 from gridrl.planning.model import Answer, Model
 from gridrl.planning.optimise import optimise, polish
+from gridrl.planning.sweep import backups
 
 
 def optimise_total(model: Model, tol: float | None, place: Callable[[int], str]) -> Answer:
@@ -66,5 +67,5 @@ def optimise_total(model: Model, tol: float | None, place: Callable[[int], str])
     choice[model.open] = heading(model, doors, idle) if idle.any() else model.first[model.open]
     choice[model.owner[exits]] = exits
     policy = choice[model.open]
-    answer = replace(answer, v=v, q=model.backup(v), policy=policy, tight=tight, lost=lost)
+    answer = replace(answer, v=v, q=backups(model, v), policy=policy, tight=tight, lost=lost)
     return quickest(model, answer, ~lost, tol) if idle.any() else answer

@@ -37,7 +37,7 @@ def _transient_visits(chain: Model, start: Floats) -> Floats:
     """Solve x = start + γ Pᵀ x, and refine the solution once."""
     systems, policy = Systems(chain, transposed=True), np.arange(len(start))
     x = systems.solve(policy, start)
-    moving = chain.target != chain.owner[chain.pair]
+    moving = chain.target != chain.origin
     flow = chain.gamma * chain.probability * x[chain.pair] * moving
     inflow = np.bincount(chain.target, flow, chain.n_states)[chain.open]
     x += systems.solve(policy, start + inflow - chain.total(flow) - (1 - chain.gamma) * x)
@@ -50,7 +50,7 @@ def _transient_visits(chain: Model, start: Floats) -> Floats:
 def _reachable(chain: Model, starts: Mask) -> Mask:
     from scipy.sparse import coo_array, csgraph
 
-    edges = chain.probability, (chain.owner[chain.pair], chain.target)
+    edges = chain.probability, (chain.origin, chain.target)
     graph = coo_array(edges, shape=(chain.n_states,) * 2).tocsr()
     distance = csgraph.dijkstra(graph, indices=np.flatnonzero(starts), min_only=True)
     return np.isfinite(distance)

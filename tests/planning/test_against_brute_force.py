@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gridrl as gr
-from gridrl.planning import optimise
+from gridrl.planning import linear, optimise
 from tests.planning import brute_force as oracle
 
 F = Fraction
@@ -93,11 +93,12 @@ def test_solve(problem, gamma, exact):
 
 
 @quick
-@given(problems(), GAMMAS)
-def test_solve_by_the_methods_for_large_models(problem, gamma):
+@given(problems(), GAMMAS, st.booleans(), st.booleans())
+def test_solve_by_the_methods_for_large_models(problem, gamma, mixes, swept):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(optimise, "DENSE_STATES", 0)
-        patch.setattr(optimise, "MIXING_OUTCOMES", 8)
+        patch.setattr(optimise, "_SWEPT_STATES", 0 if swept else 100)
+        patch.setattr(optimise, "mixes", lambda model: mixes)
+        patch.setattr(linear, "DENSE_STATES", 0)
         check_solve(problem, gamma, exact=False)
 
 

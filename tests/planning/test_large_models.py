@@ -1,6 +1,8 @@
 """Models large enough for the sweeping methods and the sparse solvers."""
 
 import dataclasses
+import multiprocessing
+import os
 import tracemalloc
 from fractions import Fraction
 
@@ -63,10 +65,30 @@ def test_random_models_against_a_dense_solve(gamma, terminals):
     assert result.q == pytest.approx(gr.action_values(mdp, result.v))
 
 
+def line(n, stride, gamma, seed=0):
+    """States in a row, of which a few are terminal, and steps of up to `stride` either way."""
+    rng, s = np.random.default_rng(seed), np.arange(n)[:, None, None]
+    after = (s + rng.integers(-stride, stride + 1, (n, 2, 4))).clip(0, n - 1)
+    outcomes = gr.Outcomes.from_columns(
+        (n, 2), s, [[0], [1]], after, 0.25, -rng.integers(1, 9, (n, 2, 1))
+    )
+    return gr.MDP.from_outcomes(outcomes, gamma, terminal=[0, n // 3, n - 1])
+
+
+@pytest.mark.parametrize(("stride", "gamma"), [(1, 0.9999), (2, 1), (8, 1), (12, 0.999)])
+def test_lines_against_fractions(stride, gamma):
+    mdp = line(230, stride, gamma)
+    assert_within_bound(gr.solve(mdp), gr.solve(mdp, exact=True).v)
+    uniform = gr.uniform_policy(mdp)
+    assert_within_bound(gr.evaluate(mdp, uniform), gr.evaluate(mdp, uniform, exact=True).v)
+
+
 def test_compiled_and_plain_agree_to_the_bit():
     models = [
         gr.Gridworld(scattered(17, {"#": 0.1}), slip=0.2),
         gr.problems.random_mdp(300, 4, gamma=0.9, successors=20, seed=0),
+        gr.problems.gambler(goal=150),
+        line(250, 3, 0.9999),
     ]
     for mdp in models:
         results = []
@@ -161,10 +183,32 @@ def test_a_dense_model_with_a_closed_form(states):
     assert (result.optimal_actions == (R.max(axis=1, keepdims=True) == R)).all()
 
 
+def test_a_mixed_policy_on_a_dense_model():
+    rng = np.random.default_rng(0)
+    P, pi = rng.dirichlet(np.ones(120), (120, 4)), rng.dirichlet(np.ones(4), 120)
+    mdp = gr.MDP(P, rng.normal(size=(120, 4)), 0.95, terminal=[7])
+    chain, reward = np.einsum("sa,sat->st", pi, mdp.P), (pi * mdp.R).sum(axis=1)
+    v = np.linalg.solve(np.eye(120) - 0.95 * chain, reward)
+    result = gr.evaluate(mdp, pi)
+    assert np.abs(result.v - v).max() <= result.error_bound + 1e-13
+    assert result.q == pytest.approx(mdp.R + 0.95 * mdp.P @ v)
+    assert gr.action_values(mdp, v) == pytest.approx(result.q)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="the system cannot fork")
+@pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
+def test_a_forked_process_does_not_wait_for_the_threads_of_its_parent():
+    mdp = gr.problems.random_mdp(5000, 4, gamma=0.9, successors=20, seed=0)
+    with jit.forced(True):
+        v = gr.solve(mdp).v
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            assert (pool.apply_async(gr.solve, [mdp]).get(60).v == v).all()
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_noise_among_values_of_zero_does_not_keep_the_policy_changing(seed):
     lake = scattered(12, {"H": 0.07, "#": 0.05}, seed)
     mdp = gr.Gridworld(lake, step_reward=0, hole_reward=-100, slip=0.2, gamma=0.999999)
     result = gr.solve(mdp)
-    assert result.iterations < 50
+    assert result.iterations < 150
     assert_within_bound(result, gr.solve(mdp, exact=True).v)

@@ -124,7 +124,7 @@ class MDP:
             actions: The order of the actions, with the same default.
             layout: A grid on which to draw the states.
         """
-        ends = [terminal] if isinstance(terminal, str) else list(terminal)
+        ends = [terminal] if np.isscalar(terminal) else list(terminal)
         outcomes, states, actions = read_rows(rows, ends, states, actions)
         ending = set(ends)
         return cls.from_outcomes(

@@ -1,7 +1,8 @@
 """Read arrays, labelled rows and Gymnasium tables into `Outcomes`."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from numbers import Integral
+from operator import index
 from typing import Any
 
 import numpy as np
@@ -104,34 +105,46 @@ def _positions(
     labels: list[Any] = list(dict.fromkeys(used if order is None else order))
     if order is None and all(isinstance(label, Integral) for label in labels):
         labels.sort()
-    index = {label: position for position, label in enumerate(labels)}
+    positions = {label: position for position, label in enumerate(labels)}
     if order is not None:
         for label in used:
-            if label not in index:
+            if label not in positions:
                 raise ModelError(f"{kind} {label!r} is in a row but not among the given {kind}s")
-    return index
+    return positions
 
 
 def read_gymnasium(env: Any) -> tuple[Outcomes, list[int], Floats | None]:
     """Read a toy-text table. Returns the outcomes, the terminal states and the start."""
     core = getattr(env, "unwrapped", env)
     table = getattr(core, "P", None)
-    if not isinstance(table, Mapping):
+    if table is None:
         raise ModelError(f"{env} has no transition table `unwrapped.P`, so its model is unknown")
     if getattr(core, "fickle_passenger", False):
         raise ModelError("a fickle passenger's change of mind is not in Taxi's transition table")
+    try:
+        rows = [
+            (index(s), index(a), index(target), float(probability), float(reward), bool(terminated))
+            for s, choices in table.items()
+            for a, results in choices.items()
+            for probability, target, reward, terminated in results
+        ]
+        columns = map(np.array, zip(*rows, strict=True))
+        state, action, target, probability, reward, terminated = columns
+    except (AttributeError, TypeError, ValueError) as cause:
+        raise ModelError(
+            "`unwrapped.P` must be a dict of dicts, in which P[state][action] lists (probability,"
+            f" next_state, reward, terminated), and states and actions are integers: {cause}"
+        ) from None
     S = len(table)
-    rows = [
-        (s, a, target, probability, reward, terminated)
-        for s, choices in table.items()
-        for a, results in choices.items()
-        for probability, target, reward, terminated in results
-    ]
-    state, action, target, probability, reward, terminated = map(np.array, zip(*rows, strict=True))
+    if strays := (table.keys() | target.tolist()) - set(range(S)):
+        raise ModelError(
+            f"`unwrapped.P` has {S} entries, so its states are 0 to {S - 1}, but it names state"
+            f" {min(strays)}; a terminal state needs an entry too"
+        )
     lively = np.zeros(S, dtype=bool)
     lively[state[(target != state) | (reward != 0)]] = True
     # The flag belongs to the transition: the state it leads to may go on when entered otherwise.
-    redirected = terminated.astype(bool) & lively[target]
+    redirected = terminated & lively[target]
     added = int(redirected.any())
     outcomes = Outcomes.from_columns(
         (S + added, int(action.max()) + 1),

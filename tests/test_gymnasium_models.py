@@ -96,3 +96,19 @@ def test_a_bare_table_starts_anywhere():
 def test_an_environment_whose_model_is_unknown_is_refused(make, message):
     with pytest.raises(gr.ModelError, match=message):
         gr.MDP.from_gymnasium(make(), 0.9)
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ({}, "dict of dicts"),
+        ([{0: [(1, 0, 0, True)]}], "dict of dicts"),
+        ({0: [[(1, 0, 0, True)]]}, "dict of dicts"),
+        ({0: {0: [(1, 0, 0)]}}, "reward, terminated"),
+        ({(0, 0): {0: [(1, (0, 0), 0, True)]}}, "are integers"),
+        ({0: {0: [(1, 1, 1, True)]}}, "names state 1"),
+    ],
+)
+def test_a_home_made_table_of_another_form_is_refused(table, message):
+    with pytest.raises(gr.ModelError, match=message):
+        gr.MDP.from_gymnasium(SimpleNamespace(P=table), 0.9)

@@ -252,3 +252,8 @@ def test_building_small_models_loads_numpy_alone():
         "print(*{'scipy', 'numba', 'matplotlib', 'gymnasium', 'flint'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []
+
+
+def test_a_lone_label_may_stand_for_the_list_of_terminal_states():
+    mdp = gr.MDP.from_transitions([(0, "go", 1, 1, 5)], 1, terminal=1)
+    assert mdp.terminal.tolist() == [False, True]

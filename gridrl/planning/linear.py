@@ -15,6 +15,9 @@ from gridrl.planning.shape import mixes, stride
 DENSE_STATES = 200
 """Up to this many states, a dense solve beats everything else."""
 
+_KEPT_ENTRIES = 20_000
+"""Up to this size, the rows of all pairs are built once, and each policy picks from them."""
+
 Solver = Callable[[Numbers], Numbers]
 
 
@@ -36,11 +39,8 @@ class Systems:
         self._last: tuple[Ints, Solver] | None = None
         large = len(model.open) > DENSE_STATES and not model.exact
         self._stride = stride(model) if large and not transposed else 0
-        self._rows: Floats | None = None
-        if not model.exact and (size := len(model.reward) * len(model.open)) <= DENSE_STATES**2 / 4:
-            rows, columns, values = _entries(model)
-            n = len(model.open)
-            self._rows = np.bincount(rows * n + columns, values, size).reshape(-1, n)
+        small = not model.exact and len(model.reward) * len(model.open) <= _KEPT_ENTRIES
+        self._rows = _dense(model) if small else None
 
     def solve(self, policy: Ints, b: Numbers) -> Numbers:
         """The x, one entry per open state, with (I − γ P) x = b."""
@@ -60,22 +60,30 @@ class Systems:
         if self._stride:
             return banded.factorised(model, policy, self._stride)
         if self._rows is not None:
-            matrix = self._rows.take(policy, axis=0)
-            return partial(np.linalg.solve, matrix.T if self._transposed else matrix)
+            return self._by_lapack(self._rows.take(policy, axis=0))
         chain = model.keeping(policy)
+        scattered = DENSE_STATES < n < len(chain.target) and not model.exact and mixes(chain)
+        if not model.exact and n <= DENSE_STATES * (5 if scattered else 1):
+            return self._by_lapack(_dense(chain))
         rows, columns, values = _entries(chain)
         if self._transposed:
             rows, columns = columns, rows
         if model.exact:
             return _rational(n, rows, columns, values)
-        scattered = n > DENSE_STATES and len(values) > 2 * n and mixes(chain)
-        if n <= DENSE_STATES or (scattered and n <= 5 * DENSE_STATES):
-            matrix = np.bincount(rows * n + columns, values, n * n).reshape(n, n)
-            return partial(np.linalg.solve, matrix)
         from scipy.sparse import coo_array
 
         sparse = coo_array((values, (rows, columns)), shape=(n, n))
         return _Krylov(sparse.tocsr()) if scattered else _factorised(sparse)
+
+    def _by_lapack(self, matrix: Floats) -> Solver:
+        return partial(np.linalg.solve, matrix.T if self._transposed else matrix)
+
+
+def _dense(model: Model) -> Floats:
+    """I − γ P, with a row for each pair."""
+    (rows, columns, values), n = _entries(model), len(model.open)
+    flat = np.bincount(rows * n + columns, values, len(model.reward) * n)
+    return flat.astype(float, copy=False).reshape(-1, n)
 
 
 def _entries(model: Model) -> tuple[Ints, Ints, Numbers]:

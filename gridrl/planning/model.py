@@ -60,12 +60,12 @@ class Model:
     def of(cls, mdp: MDP) -> "Model":
         """The MDP's playable pairs, in order. The outcomes are shared, not copied."""
         table, (S, A) = mdp.outcomes, mdp.outcomes.shape
-        live = playable(mdp).ravel().nonzero()[0]
+        pairs = playable(mdp).ravel().nonzero()[0]
         if mdp.allowed.all():
             first = offsets(A * ~mdp.terminal)
         else:
-            first = live.searchsorted(A * np.arange(S + 1)).astype(np.int32)
-        live = _as_slice(live)
+            first = pairs.searchsorted(A * np.arange(S + 1)).astype(np.int32)
+        live = _as_slice(pairs)
         return cls(
             first,
             np.concatenate([table.indptr[live], table.indptr[-1:]]),

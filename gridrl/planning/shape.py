@@ -14,7 +14,7 @@ MAX_STRIDE = 8
 
 def stride(model: Model) -> int:
     """The furthest that a step moves in the order of states, or 0 if that is over `MAX_STRIDE`."""
-    return int(choose(_stride, len(model.open) / 10)(*model.indices))
+    return choose(_stride, len(model.open) / 10)(*model.indices)
 
 
 def mixes(model: Model) -> bool:
@@ -37,7 +37,7 @@ def mixes(model: Model) -> bool:
 
 
 def _stride(first: Ints, indptr: Ints, target: Ints) -> int:
-    widest = 1
+    widest = np.int64(1)
     for s in range(len(first) - 1):
         for j in range(indptr[first[s]], indptr[first[s + 1]]):
             t = np.int64(target[j])
@@ -45,14 +45,14 @@ def _stride(first: Ints, indptr: Ints, target: Ints) -> int:
                 widest = abs(t - s)
                 if widest > MAX_STRIDE:
                     return 0
-    return widest
+    return int(widest)
 
 
 def _spreads(
     first: Ints, indptr: Ints, target: Ints, start: int, steps: int, enough: int, seen: Mask
 ) -> bool:
     """Whether so many steps from `start` can reach `enough` states."""
-    found, done = [start], 0
+    found, done = [np.int64(start)], 0
     for _ in range(steps):
         for i in range(done, len(found)):
             done += 1

@@ -24,12 +24,16 @@ def gridrl(mdp):
     return lambda: gr.solve(mdp, tol=TOLERANCE).v
 
 
+def quantecon_arguments(mdp):
+    states, actions, R, P = arrays(mdp)
+    dense = mdp.n_states <= 500 or mdp.outcomes.dense
+    return R, P.toarray() if dense else sparse.csr_matrix(P), mdp.gamma, states, actions
+
+
 def quantecon(method, mdp):
     from quantecon.markov import DiscreteDP
 
-    states, actions, R, P = arrays(mdp)
-    P = P.toarray() if P.shape[1] <= 500 else sparse.csr_matrix(P)
-    problem = DiscreteDP(R, P, mdp.gamma, states, actions)
+    problem = DiscreteDP(*quantecon_arguments(mdp))
     # Its values are within epsilon / 2.
     return lambda: problem.solve(method, epsilon=2 * TOLERANCE, max_iter=10**7).v
 

@@ -19,7 +19,6 @@ SIDES = (100, 316)
 CONTROL = "q_learning sarsa expected_sarsa double_q_learning n_step_sarsa sarsa_lambda dyna_q"
 CONTROL += " prioritized_sweeping monte_carlo_control reinforce"
 PREDICTION = "td_prediction n_step_td td_lambda monte_carlo_prediction importance_sampling"
-WHOLE_EPISODES = ("monte_carlo", "reinforce", "importance")
 
 
 def median_seconds(call):
@@ -66,8 +65,7 @@ def features(side, folder):
     }
     for name in (CONTROL + " " + PREDICTION).split():
         policies = [uniform] * ((name in PREDICTION) + (name == "importance_sampling"))
-        options = {"on_cut": "bootstrap"} if name.startswith(WHOLE_EPISODES) else {}
-        learn = partial(getattr(gr, name), mdp, *policies, episodes=2000, max_steps=100, **options)
+        learn = partial(getattr(gr, name), mdp, *policies, episodes=2000, max_steps=100)
         calls[f"`{name}`"] = learn
     problem = [path, "--slip", 0.2, "--gamma", 0.99]
     command = partial(process, "-m", "gridrl")

@@ -49,9 +49,14 @@ def measure(set_up, mdp, best=np.inf):
         process.join()
 
 
+def milliseconds(seconds):
+    return f"{float(f'{1000 * seconds:.3g}'):,g}"
+
+
 def report(name, ours, theirs, peer):
-    mine, other = (f"{float(f'{1000 * seconds:.3g}'):,g}" for seconds in (ours, theirs))
-    beside = f"{other} | {theirs / ours:.1f}" if theirs < np.inf else " | "
+    ratio = theirs / ours
+    shown = f"{milliseconds(theirs)} | {ratio:.{1 if ratio >= 0.1 else 2}f}"
+    mine, beside = milliseconds(ours), shown if theirs < np.inf else " | "
     print(f"| {name} | {mine} | {beside} | {peer} |", flush=True)
 
 

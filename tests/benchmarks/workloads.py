@@ -1,7 +1,7 @@
 """The models that the benchmarks solve."""
 
 import numpy as np
-from scipy import ndimage, sparse
+from scipy import ndimage, sparse, stats
 
 import gridrl as gr
 
@@ -49,6 +49,35 @@ def chain(n, gamma):
     return gr.MDP(P, -cost, gamma, terminal=[n - 1])
 
 
+def inventory(capacity):
+    """Order up to 60 items a day, to meet a demand of 8 on average."""
+    demand = np.arange(25)
+    chance = stats.poisson.pmf(demand, 8) / stats.poisson.cdf(demand[-1], 8)
+    s, a = np.nonzero(np.add.outer(np.arange(capacity + 1), np.arange(61)) <= capacity)
+    s, a = s[:, None], a[:, None]
+    reward = 5 * np.minimum(s + a, demand) - 2 * a - 10 * (a > 0) - 0.1 * (s + a)
+    columns = s, a, (s + a - demand).clip(0), chance, reward
+    return gr.MDP.from_outcomes(gr.Outcomes.from_columns((capacity + 1, 61), *columns), 0.95)
+
+
+def queue(n):
+    """Serve a queue of up to n at one of three speeds, paying for the speed and for waiting."""
+    s, speed = np.arange(n)[:, None, None], np.array([[0.2], [0.35], [0.55]])
+    chance = np.hstack([speed, 0.7 - speed, np.full((3, 1), 0.3)])
+    after = (s + np.array([-1, 0, 1])).clip(0, n - 1)
+    columns = s, [[0], [1], [2]], after, chance, -0.1 * s - 10 * speed**2
+    return gr.MDP.from_outcomes(gr.Outcomes.from_columns((n, 3), *columns), 0.999)
+
+
+def savings(n):
+    """Choose next year's capital among n levels, and consume the rest of this year's output."""
+    capital = np.linspace(1e-6, 2, n)
+    consumed = capital[:, None] ** 0.65 - capital
+    s, a = np.nonzero(consumed > 0)
+    outcomes = gr.Outcomes.from_columns((n, n), s, a, a, 1, np.log(consumed[s, a]))
+    return gr.MDP.from_outcomes(outcomes, 0.95)
+
+
 PRIZE = {"step_reward": 0, "goal_reward": 1, "hole_reward": 0}
 
 MODELS = {
@@ -73,8 +102,14 @@ MODELS = {
     "chain, γ 1": lambda: chain(100_000, 1),
     "forest, γ 0.96": lambda: gr.problems.forest(ages=100_000, gamma=0.96),
     "gambler, γ 1": lambda: gr.problems.gambler(goal=1000),
+    "queue, γ 0.999": lambda: queue(30_000),
+    "savings, γ 0.95": lambda: savings(1500),
+    "inventory, γ 0.95": lambda: inventory(1000),
+    "dense random, γ 0.99": lambda: gr.problems.random_mdp(1500, 5, gamma=0.99),
     "car rental, γ 0.9": gr.problems.car_rental,
     "small grid, γ 0.99": lambda: gr.Gridworld(rooms(30), slip=0.2, gamma=0.99),
     "FrozenLake 8×8, γ 0.99": lambda: gr.problems.frozen_lake(size=8, gamma=0.99),
     "jump grid, γ 0.9": gr.problems.jump_grid,
+    "cliff, γ 1": gr.problems.cliff_walking,
+    "tiny forest, γ 0.9": gr.problems.forest,
 }

@@ -13,11 +13,11 @@ from gridrl.planning.model import Model
 from gridrl.planning.sweep import Look, look, sweep
 
 _ROUNDS = 30
-_STEPS = 25
-_PLAIN = 2
+_STEPS = 15
+_PLAIN = 3
 """The sweeps between two corrections, which cost more than a sweep."""
 _SHORTLIST = 1.5
-"""A shortlist holds at most this many pairs a state, on average, or a tenth of all pairs."""
+"""A shortlist holds at most this many pairs a state, on average, or a twentieth of all pairs."""
 
 
 def approach(model: Model, gauge: Gauge) -> tuple[Floats, Ints, Look, int]:
@@ -27,20 +27,26 @@ def approach(model: Model, gauge: Gauge) -> tuple[Floats, Ints, Look, int]:
     if len(q) <= 2 * len(model.open):
         v = _settle(model, gauge, v, 0.0)
     changes: list[float] = []
+    hopeful = False
     while True:
-        new, policy = sweep(model, v, q=q)
+        # The look that proves the bound costs no more than a sweep, if pairs have many outcomes.
+        if ahead := look(model, v) if hopeful and len(model.target) > 8 * len(q) else None:
+            q, policy, new = ahead.q, model.best(ahead.q), v.copy()
+            new[model.live] = q[policy]
+        else:
+            new, policy = sweep(model, v, q=q)
         step = (new - v)[model.live]
         low, high = float(step.min()), float(step.max())
         changes.append(change := max(high, -low))
         stalled = len(changes) > 6 and change > changes[-7] / 2
         if not gauge.allowance(v) < change < np.inf or stalled or len(changes) == _ROUNDS:
-            return v, policy, look(model, v), len(changes)
-        near = q >= (new - (high - low) / 4).repeat(model.choices)
+            return v, policy, ahead or look(model, v), len(changes)
+        near = q >= (new - (high - low) / 2).repeat(model.choices)
         # A short list of near misses means that the policy has all but come to rest.
-        if np.count_nonzero(near) <= max(_SHORTLIST * len(policy), len(near) / 10):
+        if hopeful := bool(np.count_nonzero(near) <= max(_SHORTLIST * len(policy), len(q) / 20)):
             v = _settle(model.keeping(near.nonzero()[0]), gauge, new, 0.0)
         else:
-            v = _settle(model.keeping(policy), gauge, new, (high - low) / 10)
+            v = _settle(model.keeping(policy), gauge, new, (high - low) / 4)
 
 
 def _settle(model: Model, gauge: Gauge, v: Floats, enough: float) -> Floats:

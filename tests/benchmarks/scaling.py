@@ -65,7 +65,8 @@ def features(side, folder):
     }
     for name in (CONTROL + " " + PREDICTION).split():
         policies = [uniform] * ((name in PREDICTION) + (name == "importance_sampling"))
-        learn = partial(getattr(gr, name), mdp, *policies, episodes=2000, max_steps=100)
+        options = {"on_cut": "bootstrap"} if name == "importance_sampling" else {}
+        learn = partial(getattr(gr, name), mdp, *policies, episodes=2000, max_steps=100, **options)
         calls[f"`{name}`"] = learn
     problem = [path, "--slip", 0.2, "--gamma", 0.99]
     command = partial(process, "-m", "gridrl")

@@ -6,6 +6,7 @@ to lose reward, which `undiscounted` arranges.
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -106,8 +107,9 @@ def by_solving(
         The answer, then the upper values and their policy, which may be better.
     """
     most = ahead.advantage + ahead.slack
-    below, _ = _ceiling(model, systems, ahead.slack - ahead.advantage, ahead.slack, policy, True)
-    above, bolder = _ceiling(model, systems, most, ahead.slack, policy, False)
+    ceiling = partial(_ceiling, model, systems, policy, ahead.slack, 1e-9 * np.abs(v).max())
+    below, _ = ceiling(ahead.slack - ahead.advantage, fixed=True)
+    above, bolder = ceiling(most, fixed=False)
     error = np.maximum(np.abs(above), np.abs(below)) * _UP
     doubt = model.total(model.probability * error[model.target]) * _UP + error[model.owner]
     tight = most + doubt >= -_UNDERFLOW
@@ -122,9 +124,19 @@ def _residual(policy: Ints, ahead: Look) -> tuple[Floats, float]:
 
 
 def _ceiling(
-    model: Model, systems: Systems, reward: Floats, margin: Floats, policy: Ints, fixed: bool
+    model: Model,
+    systems: Systems,
+    policy: Ints,
+    margin: Floats,
+    limit: float,
+    reward: Floats,
+    *,
+    fixed: bool,
 ) -> tuple[Floats, Ints]:
-    """Values u, checked to satisfy u ≥ reward + γ P u for all pairs, or those of a fixed policy."""
+    """Values u, checked to satisfy u ≥ reward + γ P u for all pairs, or those of a fixed policy.
+
+    The margin widens until the check passes, unless that drives u far up and past `limit`.
+    """
     for attempt in range(7):
         try:
             u, policy, _, _ = improve(model.paying(reward + margin), systems, policy, fixed=fixed)
@@ -136,6 +148,10 @@ def _ceiling(
             excess[~model.marked(policy)] = 0
         if excess.max() <= 0:
             return u, policy
+        if not attempt:
+            limit = max(limit, 100 * np.abs(u).max())
+        elif np.abs(u).max() > limit:
+            break
         local = reduce_runs(np.maximum, excess.clip(0), model.first) + 4 * EPS * np.abs(u)
         margin = margin + 4 * (local[model.owner] if attempt < 2 else local.max())
     raise Inaccurate

@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from gridrl.arrays import Mask
+from gridrl.arrays import EPS, Ints, Mask
 from gridrl.planning.bounds import RELATIVE_TOLERANCE, Gauge
 from gridrl.planning.graph import doomed, search_back
-from gridrl.planning.linear import Inaccurate
+from gridrl.planning.linear import DENSE_STATES, Inaccurate
 from gridrl.planning.model import Answer, Model
-from gridrl.planning.optimise import optimise, polish
+from gridrl.planning.optimise import optimise, polish, trusted
 from gridrl.planning.sweep import look
 
 
-def stopping_least(model: Model, answer: Answer, stops: Mask) -> Answer:
+def stopping_least(model: Model, answer: Answer, stops: Mask, tol: float | None) -> Answer:
     """The answer with the optimal policy that is likeliest to end the episode for real."""
     stopping = np.zeros(model.n_states, dtype=bool)
     stopping[model.open] = stops[answer.policy]
@@ -23,13 +23,24 @@ def stopping_least(model: Model, answer: Answer, stops: Mask) -> Answer:
     may_stop = (search_back(model, stopping, taken).depth >= 0)[model.owner]
     if not (answer.tight & may_stop & ~taken).any():
         return answer
-    if not model.exact:
-        sharp = polish(model, Gauge(model, None), answer.policy)
-        answer = sharp if sharp.bound < answer.bound else answer
-    options = np.flatnonzero(model.marked(answer.policy) | (answer.tight & may_stop))
-    penalty = (0 - stops[options]).astype(model.reward.dtype)
-    policy = optimise(model.keeping(options).paying(penalty), None).policy
-    return replace(answer, policy=options[policy])
+    try:
+        if not model.exact:
+            sharp = trusted(model, polish(model, Gauge(model, None), answer.policy), None)
+            answer = sharp if sharp.bound < answer.bound else answer
+        options = np.flatnonzero(model.marked(answer.policy) | (answer.tight & may_stop))
+        penalty = (0 - stops[options]).astype(model.reward.dtype)
+        policy, loss = options[optimise(model.keeping(options).paying(penalty), None).policy], 0.0
+        if not model.exact:
+            # Pairs that are only all but tied can add up to a real loss over a long episode.
+            worth = optimise(model.keeping(policy), answer.bound or None)
+            loss = float((answer.v - worth.v).max()) * (1 + 4 * EPS) + worth.bound
+        if adopted := _adopting(answer, policy, loss, tol):
+            return adopted
+        raise Inaccurate
+    except Inaccurate:
+        if len(model.open) <= DENSE_STATES:  # Fractions will settle it.
+            raise
+        return answer
 
 
 def quickest(model: Model, answer: Answer, finite: Mask, tol: float | None) -> Answer:
@@ -52,9 +63,14 @@ def quickest(model: Model, answer: Answer, finite: Mask, tol: float | None) -> A
         ahead = look(model, answer.v)
         shortfall = (ahead.slack - ahead.advantage)[pairs].max(initial=0)
         loss = float(shortfall * (steps.bound - steps.v.min()))
-        wanted = min(tol or np.inf, RELATIVE_TOLERANCE * np.abs(answer.v).max())
-        if not loss <= max(answer.bound, wanted):
-            return answer
     policy = answer.policy.copy()
     policy[model.open.searchsorted(race.open)] = pairs
-    return replace(answer, policy=policy, bound=max(answer.bound, loss))
+    return _adopting(answer, policy, loss, tol) or answer
+
+
+def _adopting(answer: Answer, policy: Ints, loss: float, tol: float | None) -> Answer | None:
+    """The answer with a policy that falls short of it by up to `loss`, if that is little."""
+    wanted = min(tol or np.inf, RELATIVE_TOLERANCE * np.abs(answer.v).max()) if loss else 0
+    if loss <= max(answer.bound, wanted):
+        return replace(answer, policy=policy, bound=max(answer.bound, loss))
+    return None

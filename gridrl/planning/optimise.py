@@ -14,6 +14,7 @@ from gridrl.planning.model import Answer, Model
 from gridrl.planning.shape import mixes
 from gridrl.planning.sweep import look
 
+_WORST_DEFAULT = 1e-6
 _SWEPT_STATES = 100
 """From this many states, sweeps are tried before linear solves."""
 
@@ -45,6 +46,15 @@ def optimise(model: Model, tol: float | None) -> Answer:
             return replace(answer, iterations=sweeps)
     answer = polish(model, gauge, guess)
     return replace(answer, iterations=answer.iterations + sweeps)
+
+
+def trusted(model: Model, answer: Answer, tol: float | None) -> Answer:
+    """The answer, unless its bound is too wide to be of use."""
+    if not model.exact:
+        scale = max(np.abs(answer.v).max(), model.size[answer.policy].max(initial=0))
+        if not answer.bound <= max(tol or 0, _WORST_DEFAULT * scale):
+            raise Inaccurate(f"; the error bound is {answer.bound:.2g}")
+    return answer
 
 
 def polish(model: Model, gauge: Gauge, guess: Ints | None) -> Answer:

@@ -13,13 +13,11 @@ from gridrl.planning.exact import check_digits, distributions, exact_model, frac
 from gridrl.planning.horizon import induct
 from gridrl.planning.linear import Inaccurate
 from gridrl.planning.model import Answer, Model, playable
-from gridrl.planning.optimise import optimise
+from gridrl.planning.optimise import optimise, trusted
 from gridrl.planning.results import Evaluation, Solution
 from gridrl.planning.sweep import backups
 from gridrl.planning.undiscounted import optimise_total
 from gridrl.policies import as_probabilities
-
-_WORST_DEFAULT = 1e-6
 
 
 def solve(
@@ -134,11 +132,7 @@ def _run(
 
 def _optimum(mdp: MDP, model: Model, tol: float | None) -> Answer:
     answer = optimise_total(model, tol, mdp.place) if mdp.gamma == 1 else optimise(model, tol)
-    if not model.exact:
-        scale = max(np.abs(answer.v).max(), model.size[answer.policy].max(initial=0))
-        if not answer.bound <= max(tol or 0, _WORST_DEFAULT * scale):
-            raise Inaccurate(f"; the error bound is {answer.bound:.2g}")
-    return answer
+    return trusted(model, answer, tol)
 
 
 def _rounded(mdp: MDP, pi: Floats | None, failure: Inaccurate) -> Answer:

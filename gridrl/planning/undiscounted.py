@@ -6,6 +6,7 @@
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import NoReturn
 
@@ -17,9 +18,10 @@ from gridrl.planning.bounds import Gauge
 from gridrl.planning.cycles import STOP, loop_that_does_not_lose, with_stops
 from gridrl.planning.ending import quickest, stopping_least
 from gridrl.planning.graph import doomed, heading, loops
-from gridrl.planning.linear import Inaccurate
+from gridrl.planning.linear import DENSE_STATES, Inaccurate
 from gridrl.planning.model import Answer, Model
-from gridrl.planning.optimise import optimise, polish
+from gridrl.planning.optimise import optimise, polish, trusted
+from gridrl.planning.plateaus import bracket
 from gridrl.planning.sweep import backups
 
 
@@ -46,15 +48,11 @@ def optimise_total(model: Model, tol: float | None, place: Callable[[int], str])
     if (lost := doomed(reduced)).any():
         safe = np.flatnonzero(~reduced.touches(lost[reduced.target]))
         reduced, origin = reduced.keeping(safe), safe if origin is None else origin[safe]
-    try:
-        answer = optimise(reduced, tol)
-    except Inaccurate:
-        # Unfinished sweeps may leave a policy whose episodes are too long to evaluate.
-        answer = polish(reduced, Gauge(reduced, tol), None)
+    answer = _by_any_means(reduced, tol)
     if origin is None:
         return answer
 
-    answer = stopping_least(reduced, answer, origin == STOP)
+    answer = stopping_least(reduced, answer, origin == STOP, tol)
     v, lost = answer.v[leader], lost[leader]
     tight = idle | lost[model.owner]
     tight[origin[answer.tight & (origin != STOP)]] = True
@@ -69,3 +67,15 @@ def optimise_total(model: Model, tol: float | None, place: Callable[[int], str])
     policy = choice[model.open]
     answer = replace(answer, v=v, q=backups(model, v), policy=policy, tight=tight, lost=lost)
     return quickest(model, answer, ~lost, tol) if idle.any() else answer
+
+
+def _by_any_means(model: Model, tol: float | None) -> Answer:
+    with suppress(Inaccurate):
+        return trusted(model, optimise(model, tol), tol)
+    # In a small model, fractions are a quick and sharper last resort.
+    if len(model.open) > DENSE_STATES:
+        with suppress(Inaccurate):
+            if (answer := trusted(model, bracket(model), tol)).bound <= (tol or np.inf):
+                return answer
+    # Unfinished sweeps may have left a policy whose episodes are too long to evaluate.
+    return polish(model, Gauge(model, tol), None)

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gridrl as gr
-from gridrl.planning import linear, optimise
+from gridrl.planning import linear, optimise, plateaus, undiscounted
 from tests.planning import brute_force as oracle
 
 F = Fraction
@@ -100,6 +100,20 @@ def test_solve_by_the_methods_for_large_models(problem, gamma, mixes, swept):
         patch.setattr(optimise, "mixes", lambda model: mixes)
         patch.setattr(linear, "DENSE_STATES", 0)
         check_solve(problem, gamma, exact=False)
+
+
+@quick
+@given(problems())
+def test_solve_by_plateaus(problem):
+    def bracket_or_solve(model, tol):
+        with suppress(linear.Inaccurate):
+            if not model.exact and len(model.open):
+                return optimise.trusted(model, plateaus.bracket(model), tol)
+        return optimise.optimise(model, tol)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(undiscounted, "_by_any_means", bracket_or_solve)
+        check_solve(problem, Fraction(1), exact=False)
 
 
 @quick

@@ -13,6 +13,8 @@ from scipy.sparse.linalg import spsolve
 
 import gridrl as gr
 from gridrl import jit
+from gridrl.planning import undiscounted
+from gridrl.planning.plateaus import bracket
 
 
 def scattered(n, cells, seed=0):
@@ -212,3 +214,24 @@ def test_noise_among_values_of_zero_does_not_keep_the_policy_changing(seed):
     result = gr.solve(mdp)
     assert result.iterations < 150
     assert_within_bound(result, gr.solve(mdp, exact=True).v)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_plateaus_bracket_the_exact_optimum_of_a_lake(seed, monkeypatch):
+    mdp = gr.Gridworld(scattered(18, {"H": 0.09}, seed), slip=0.2, **LAKE)
+    truth = gr.solve(mdp, exact=True)
+    monkeypatch.setattr(undiscounted, "_by_any_means", lambda model, tol: bracket(model))
+    result = gr.solve(mdp)
+    monkeypatch.undo()
+    assert_within_bound(result, truth.v)
+    assert_within_bound(result, gr.evaluate(mdp, result.policy, exact=True).v)
+    assert result.optimal_actions[truth.optimal_actions].all()
+
+
+@pytest.mark.parametrize("slip", [0.2, 2 / 3])
+def test_a_lake_too_large_for_fractions_on_which_policies_can_linger(slip):
+    mdp = gr.Gridworld(scattered(60, {"H": 0.07}), slip=slip, **LAKE)
+    result = gr.solve(mdp)
+    assert result.error_bound < 1e-8
+    assert gr.evaluate(mdp, result.policy).v == pytest.approx(result.v, abs=1e-8)
+    assert (gr.solve(mdp, horizon=2000).v <= result.v + result.error_bound + 1e-10).all()

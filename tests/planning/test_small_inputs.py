@@ -143,3 +143,11 @@ def test_overflow_is_an_error(solver):
 def test_the_policy_does_not_dawdle_where_waiting_is_free(exact):
     lake = gr.problems.frozen_lake()
     assert gr.evaluate(lake, gr.solve(lake, exact=exact).policy, horizon=100).v[0] > 0.74
+
+
+def test_near_ties_do_not_add_up_to_a_policy_that_is_worse_than_the_bound():
+    rows = [".H.#...", "....##H", ".H.H#H.", "......H", "#H....H", "..H....", "H.....G"]
+    mdp = gr.Gridworld(rows, step_reward=0, goal_reward=-1, hole_reward=-1, slip=0.001)
+    best = gr.solve(mdp)
+    worth = gr.evaluate(mdp, best.policy, exact=True).v.astype(float)
+    assert (best.v - worth).max() <= best.error_bound + 1e-15

@@ -1,0 +1,100 @@
+"""Bound an undiscounted optimum when nearly optimal policies can linger almost for ever.
+
+Rounding errors then add up over too many steps for `bounds` to count. But a region where a policy
+can linger has nearly one value, and a step between exactly equal values has no rounding error. So
+the ceiling is built from plateaus, and the floor from a policy that pays a toll for each step.
+"""
+
+import math
+
+import numpy as np
+
+from gridrl.arrays import EPS, Floats, Ints
+from gridrl.jit import choose
+from gridrl.planning.howard import first_policy, improve
+from gridrl.planning.linear import Inaccurate, Systems
+from gridrl.planning.model import Answer, Model, unsigned
+from gridrl.planning.sweep import backup_error, look
+
+_TOLLS = (1e-5, 1e-9, 1e-12, 1e-14)
+_RUNGS = (2.0**-42, 2.0**-35, 2.0**-28)
+"""Tolls, and gaps between plateaus, to try in turn, as shares of the largest value."""
+_VISITS = 300
+"""A gap is given up after this many visits to each state, on average."""
+
+
+def bracket(model: Model) -> Answer:
+    """The optimum at γ = 1 of a model in which every loop loses reward.
+
+    Raises:
+        Inaccurate: Lingering for longer than floats can count may really gain something.
+    """
+    systems, policy, solves = Systems(model), first_policy(model), 0
+    scale, slack = model.size.max(), np.zeros(len(model.reward))
+    for toll in _TOLLS:
+        tolled = model.paying(model.reward - toll * scale - 2 * slack)
+        floor, policy, ahead, made = improve(tolled, systems, policy)
+        scale = max(np.abs(floor).max(), model.size[policy].max())
+        slack, solves = ahead.slack, solves + made
+    ahead = look(model, floor)
+    if not (ahead.advantage >= ahead.slack)[policy].all():
+        raise Inaccurate
+    v, _, _, _ = improve(model, systems, policy, fixed=True)
+    ceiling = _ceiling(model, v, scale)
+    v = v.clip(floor, ceiling)
+    bound, ahead = float((ceiling - floor).max()) * (1 + 4 * EPS), look(model, v)
+    return Answer(v, ahead.q, policy, ahead.advantage + ahead.slack >= -2 * bound, bound, solves)
+
+
+def _ceiling(model: Model, v: Floats, scale: float) -> Floats:
+    """Values u, at or above `v`, that no backup raises."""
+    bounds, pairs, owner = map(unsigned, (*model.entries, model.owner))
+    table = (*model.indices, model.probability, model.reward, model.size, bounds, pairs, owner)
+    for share in _RUNGS:
+        rung = math.ldexp(share, math.frexp(scale)[1])
+        u = np.ceil(v / rung) * rung
+        if choose(_lift, 30 * len(model.target))(*table, rung, u):
+            return u
+    raise Inaccurate
+
+
+def _lift(
+    first: Ints,
+    indptr: Ints,
+    target: Ints,
+    probability: Floats,
+    reward: Floats,
+    size: Floats,
+    bounds: Ints,
+    pairs: Ints,
+    owner: Ints,
+    rung: float,
+    u: Floats,
+) -> bool:
+    """Raise by whole rungs each state that a backup may raise. True if that comes to rest."""
+    n = len(u)
+    queue, queued, head, tail = np.arange(n), np.ones(n, np.bool_), 0, n
+    while head < min(tail, _VISITS * n):
+        s, gain = queue[head % n], 0.0
+        for k in range(first[s], first[s + 1]):
+            drift, spread, leave, may_rise = reward[k], size[k], 0.0, size[k] > 0
+            for j in range(indptr[k], indptr[k + 1]):
+                step = u[target[j]] - u[s]
+                drift += probability[j] * step
+                spread += probability[j] * abs(step)
+                leave += probability[j] * (target[j] != s)
+                may_rise |= step > 0
+            excess = drift + backup_error(indptr[k + 1] - indptr[k]) * spread + 1e-305
+            if may_rise and excess > 0:
+                gain = max(gain, excess / leave)
+        if not gain:
+            queued[s], head = False, head + 1
+            continue
+        u[s] += rung * max(1.0, np.floor(gain / rung))
+        if not abs(u[s]) < rung / EPS:
+            return False
+        for i in range(bounds[s], bounds[s + 1]):
+            if not queued[owner[pairs[i]]]:
+                queued[owner[pairs[i]]], queue[tail % n] = True, owner[pairs[i]]
+                tail += 1
+    return head == tail

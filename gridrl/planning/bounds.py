@@ -15,14 +15,13 @@ from gridrl.outcomes import reduce_runs
 from gridrl.planning.howard import Looping, improve
 from gridrl.planning.linear import Inaccurate, Systems
 from gridrl.planning.model import Answer, Model
-from gridrl.planning.sweep import Look, discount_error, look, sweep
+from gridrl.planning.sweep import UNDERFLOW, Look, discount_error, look, sweep
 
 RELATIVE_TOLERANCE = 1e-10
 """The error aimed for by default, as a fraction of the largest value."""
 
 _COUNTED_STEPS = 64
 _UP = 1 + 1e-9
-_UNDERFLOW = 1e-300
 
 
 class Gauge:
@@ -71,27 +70,28 @@ def by_residual(model: Model, gauge: Gauge, v: Floats, policy: Ints, ahead: Look
     """Bound the error by the largest residual. It costs no further pass, but may be `inf`."""
     most, residual = _residual(policy, ahead)
     bound = gauge.bound(residual, v) if math.isfinite(residual) else math.inf
-    return Answer(v, ahead.q, policy, most >= -2 * bound - _UNDERFLOW, bound)
+    return Answer(v, ahead.q, policy, most >= -2 * bound - UNDERFLOW, bound)
 
 
 def by_counting(model: Model, v: Floats, policy: Ints, ahead: Look) -> Answer | None:
     """Bound the error by the residual times the steps left, if nearly best pairs all end soon.
 
-    Let w(s) be the most steps expected among the next k, using those pairs. Once they end within k
-    more often than not, 2 w(s) bounds all the steps. Any other pair loses more than that could win.
+    Let w(s) be the most steps expected among the next k, using those pairs. Once a further step
+    adds under a half to every w(s), 2 w ≥ 1 + γ P 2 w, so 2 w bounds all the steps. Any other pair
+    loses more than that could win.
     """
     most, residual = _residual(policy, ahead)
-    near = most >= -2 * _COUNTED_STEPS * residual * _UP
-    near[policy] = True
     if not math.isfinite(residual) or not model.terminal.any():
         return None
+    near = most >= -2 * _COUNTED_STEPS * residual * _UP
+    near[policy] = True
     pairs = near.nonzero()[0]
     clock, w = model.keeping(pairs).paying(np.ones(len(pairs))), np.zeros(len(v))
     for _ in range(_COUNTED_STEPS):
         before, (w, _) = w, sweep(clock, w)
         if (w - before).max() < 0.49:
             bound = float(2 * residual * w.max() * _UP)
-            return Answer(v, ahead.q, policy, most >= -2 * bound - _UNDERFLOW, bound)
+            return Answer(v, ahead.q, policy, most >= -2 * bound - UNDERFLOW, bound)
     return None
 
 
@@ -112,7 +112,7 @@ def by_solving(
     above, bolder = ceiling(most, fixed=False)
     error = np.maximum(np.abs(above), np.abs(below)) * _UP
     doubt = model.total(model.probability * error[model.target]) * _UP + error[model.owner]
-    tight = most + doubt >= -_UNDERFLOW
+    tight = most + doubt >= -UNDERFLOW
     return Answer(v, ahead.q, policy, tight, float(error.max())), v + above, bolder
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from gridrl.arrays import EPS, Ints, Mask
 from gridrl.planning.bounds import RELATIVE_TOLERANCE, Gauge
-from gridrl.planning.graph import doomed, search_back
+from gridrl.planning.graph import doomed, heading, search_back
 from gridrl.planning.linear import DENSE_STATES, Inaccurate
 from gridrl.planning.model import Answer, Model
 from gridrl.planning.optimise import optimise, polish, trusted
@@ -56,16 +56,24 @@ def quickest(model: Model, answer: Answer, finite: Mask, tol: float | None) -> A
     race = race.keeping(sure).paying(np.full(len(sure), -1.0))
     try:
         steps = optimise(race, 0.5)
+        route, longest = steps.policy, steps.bound - steps.v.min()
     except Inaccurate:
-        return answer
-    pairs, loss = options[sure[steps.policy]], 0.0
+        route, longest = heading(race, race.terminal), np.inf
+    policy, racing = answer.policy.copy(), ~race.terminal[model.live]
+    policy[racing], loss = options[sure[route]], 0.0
     if not model.exact:
         ahead = look(model, answer.v)
-        shortfall = (ahead.slack - ahead.advantage)[pairs].max(initial=0)
-        loss = float(shortfall * (steps.bound - steps.v.min()))
-    policy = answer.policy.copy()
-    policy[model.open.searchsorted(race.open)] = pairs
-    return _adopting(answer, policy, loss, tol) or answer
+        if shortfall := (ahead.slack - ahead.advantage)[policy[racing]].max(initial=0):
+            loss = float(shortfall * longest)
+        # A state that leads into the race adds that loss to its own, and may miss a gain there.
+        before = model.keeping(policy[~racing & finite[model.live]])
+        if not race.terminal[before.target].all():
+            loss += 2 * answer.bound
+    if adopted := _adopting(answer, policy, loss, tol):
+        return adopted
+    if len(model.open) <= DENSE_STATES and doomed(model.keeping(answer.policy))[race.open].any():
+        raise Inaccurate  # Fractions will settle whether an optimal policy ends.
+    return answer
 
 
 def _adopting(answer: Answer, policy: Ints, loss: float, tol: float | None) -> Answer | None:

@@ -8,7 +8,7 @@ from gridrl.arrays import Ints, Numbers
 from gridrl.errors import TooLargeError
 from gridrl.planning.linear import Inaccurate
 from gridrl.planning.model import Answer, Model
-from gridrl.planning.sweep import backup_error, backups, discount_error, sweep
+from gridrl.planning.sweep import UNDERFLOW, backup_error, backups, discount_error, sweep
 
 MAX_HORIZON = 1_000_000
 MAX_ENTRIES = 200_000_000
@@ -47,6 +47,6 @@ def induct(model: Model, horizon: int) -> tuple[Answer, Numbers, Ints]:
     rounding = backup_error(model.counts.max(initial=0)) + discount_error(model.gamma)
     rivals = model.reward + rounding * model.size >= -3 * sizes.max()
     terms = model.size[rivals].max(initial=0) + sizes[1:]
-    bound = float(rounding * terms @ model.gamma ** np.arange(horizon))
+    bound = float((rounding * terms + UNDERFLOW * (terms > 0)) @ model.gamma ** np.arange(horizon))
     tight = q >= values[0, model.owner] - 2 * bound
     return replace(answer, tight=tight, bound=bound), values, policies

@@ -45,6 +45,7 @@ def improve(
     Returns:
         The values, the policy, the look ahead from those values, and the number of solves.
     """
+    policy = policy.astype(np.int64)  # Policies are told apart by their bytes.
     v, residual = np.zeros(model.n_states), model.reward[policy]
     seen, solves, refinements, idle = {hash(policy.tobytes())}, 0, 0, 0
     while True:

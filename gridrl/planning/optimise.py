@@ -62,6 +62,10 @@ def polish(model: Model, gauge: Gauge, guess: Ints | None) -> Answer:
     systems = Systems(model)
     v, policy, ahead, solves = improve(model, systems, first_policy(model, guess))
     answer = by_residual(model, gauge, v, policy, ahead)
+    if model.dense and answer.bound > gauge.target(v):
+        # A matrix product rounds with the whole range of values, and a loop only with each step.
+        answer = polish(replace(model, dense=False), gauge, policy)
+        return replace(answer, iterations=answer.iterations + solves)
     # One bound for all states blurs the choice wherever values are far below the largest.
     tied = ahead.advantage + ahead.slack >= -16 * EPS * np.abs(v[model.owner])
     if answer.bound > gauge.target(v) or (answer.tight & ~tied).any():

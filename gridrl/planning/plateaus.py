@@ -14,7 +14,7 @@ from gridrl.jit import choose
 from gridrl.planning.howard import first_policy, improve
 from gridrl.planning.linear import Inaccurate, Systems
 from gridrl.planning.model import Answer, Model, unsigned
-from gridrl.planning.sweep import backup_error, look
+from gridrl.planning.sweep import UNDERFLOW, backup_error, look
 
 _TOLLS = (1e-5, 1e-9, 1e-12, 1e-14)
 _RUNGS = (2.0**-42, 2.0**-35, 2.0**-28)
@@ -84,7 +84,7 @@ def _lift(
                 spread += probability[j] * abs(step)
                 leave += probability[j] * (target[j] != s)
                 may_rise |= step > 0
-            excess = drift + backup_error(indptr[k + 1] - indptr[k]) * spread + 1e-305
+            excess = drift + backup_error(indptr[k + 1] - indptr[k]) * spread + UNDERFLOW
             if may_rise and excess > 0:
                 gain = max(gain, excess / leave)
         if not gain:

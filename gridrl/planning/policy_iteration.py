@@ -14,7 +14,7 @@ from gridrl.planning.solve import evaluate, solve
 from gridrl.policies import as_probabilities, greedy, uniform_policy
 
 
-@np.errstate(invalid="ignore")
+@np.errstate(all="ignore")
 def policy_iteration(
     mdp: MDP, *, policy: ArrayLike | None = None, history: bool = False
 ) -> PolicyIteration:

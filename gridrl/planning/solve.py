@@ -27,8 +27,8 @@ def solve(
 
     At γ = 1 a value is the expected total reward. It is −inf where losing reward for ever cannot
     be avoided. Staying on a loop of zero rewards is worth 0. Where there is such a loop, the
-    policy ends the episode whenever an optimal policy can, and in the fewest steps on average,
-    to within one.
+    policy ends the episode whenever an optimal policy can. It also takes the fewest steps on
+    average, to within one, unless floats cannot certify that so quick a policy is optimal.
 
     Args:
         mdp: The model.

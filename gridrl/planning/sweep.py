@@ -17,8 +17,10 @@ from gridrl.jit import choose, cores
 from gridrl.planning.model import Model
 from gridrl.rational import as_fraction
 
+UNDERFLOW = 1e-305
+"""More than a backup can lose to numbers too small for float64."""
+
 _OUTCOMES_PER_THREAD = 100_000
-_UNDERFLOW = 1e-305
 _NOWHERE = np.empty(0)
 
 
@@ -109,7 +111,10 @@ def _share(
     shares = (len(model.reward) * np.arange(threads) // threads).astype(np.int32)
     cuts = [*model.first.searchsorted(shares).tolist(), model.n_states]
     pool = _pool(os.getpid())
-    jobs = [pool.submit(kernel, *cuts[i : i + 2], *arguments) for i in range(1, threads)]
+    try:
+        jobs = [pool.submit(kernel, *cuts[i : i + 2], *arguments) for i in range(1, threads)]
+    except RuntimeError:  # The main thread has ended, and taken the pool with it.
+        return kernel(0, model.n_states, *arguments)
     kernel(0, cuts[1], *arguments)
     for job in jobs:
         job.result()
@@ -136,7 +141,7 @@ def _assess(
     decay = (1 - gamma) * own
     slack = backup_error(outcomes) * (size + gamma * spread)
     slack += 4 * EPS * abs(decay) + gap * (abs(own) + spread)
-    slack += _UNDERFLOW * (size + abs(own) + spread > 0)
+    slack += UNDERFLOW * (size + abs(own) + spread > 0)
     return reward + ahead * gamma, reward + gamma * drift - decay, slack
 
 

@@ -4,6 +4,7 @@ import dataclasses
 import multiprocessing
 import os
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import numpy as np
@@ -13,7 +14,7 @@ from scipy.sparse.linalg import spsolve
 
 import gridrl as gr
 from gridrl import jit
-from gridrl.planning import undiscounted
+from gridrl.planning import sweep, undiscounted
 from gridrl.planning.plateaus import bracket
 
 
@@ -235,3 +236,33 @@ def test_a_lake_too_large_for_fractions_on_which_policies_can_linger(slip):
     assert result.error_bound < 1e-8
     assert gr.evaluate(mdp, result.policy).v == pytest.approx(result.v, abs=1e-8)
     assert (gr.solve(mdp, horizon=2000).v <= result.v + result.error_bound + 1e-10).all()
+
+
+@pytest.mark.parametrize("chance", [1e-7, 1e-9])
+def test_a_dense_model_whose_episodes_are_long(chance):
+    P = np.random.default_rng(0).dirichlet(np.ones(250), (251, 2)) * (1 - chance)
+    P = np.concatenate([P, np.full((251, 2, 1), chance)], axis=2)
+    result = gr.solve(gr.MDP(P, np.tile([-2, -1], (251, 1)), 1, terminal=[250]))
+    assert np.abs(result.v[:250] + 1 / chance).max() <= result.error_bound <= 1e-10 / chance
+
+
+def test_compiled_and_plain_agree_when_linear_solves_follow_sweeps():
+    rows = [(s, a, 0, 1, -((s + a) % 2)) for s in range(150) for a in range(2)]
+    rows += [(s, 2, s // 2, 1, 0) for s in range(1, 150, 5)]
+    mdp = gr.MDP.from_transitions(rows, 1)
+    results = []
+    for compile in (False, True):
+        with jit.forced(compile):
+            best = gr.solve(mdp)
+            results.append((best.v, best.iterations))
+    np.testing.assert_equal(*results)
+
+
+def test_a_thread_can_solve_after_the_pool_has_shut_down(monkeypatch):
+    """Python shuts every pool down when the main thread ends, though other threads go on."""
+    mdp = gr.problems.random_mdp(5000, 4, gamma=0.9, successors=20, seed=0)
+    with jit.forced(True):
+        v = gr.solve(mdp).v
+        (closed := ThreadPoolExecutor()).shutdown()
+        monkeypatch.setattr(sweep, "_pool", lambda process: closed)
+        assert (gr.solve(mdp).v == v).all()

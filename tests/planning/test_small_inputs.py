@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 
 import gridrl as gr
+from gridrl.planning.ending import quickest
+from gridrl.planning.model import Answer, Model
 
 SOLVERS = [
     gr.solve,
@@ -151,3 +153,52 @@ def test_near_ties_do_not_add_up_to_a_policy_that_is_worse_than_the_bound():
     best = gr.solve(mdp)
     worth = gr.evaluate(mdp, best.policy, exact=True).v.astype(float)
     assert (best.v - worth).max() <= best.error_bound + 1e-15
+
+
+def test_a_horizon_bounds_values_that_underflow():
+    mdp = gr.MDP([[[1]]], [[1e-315]], 0.3)
+    result, truth = gr.solve(mdp, horizon=5), gr.solve(mdp, horizon=5, exact=True)
+    assert abs(Fraction(result.v[0]) - truth.v[0]) <= result.error_bound
+
+
+def test_a_table_with_wide_indices():
+    columns = [0, 2, 2], [0, 1], [0.5, 0.5], [-1.0, -1.0]
+    mdp = gr.MDP.from_outcomes(gr.Outcomes((2, 1), *map(np.array, columns)), 1, terminal=[1])
+    assert gr.solve(mdp).v.tolist() == [-2, 0]
+
+
+@pytest.mark.parametrize("prize", [0, 1])
+def test_the_policy_takes_a_tiny_chance_to_end(prize):
+    rows = [("A", "go", "B", 1, 0), ("A", "try", "B", 1, 0), ("A", "try", "end", 1e-90, 0)]
+    mdp = episodic(*rows, ("B", "go", "A", 1, 0), ("aside", "go", "end", 1, prize))
+    assert mdp.actions[gr.solve(mdp).policy[0]] == "try"
+
+
+def test_the_policy_ends_against_a_long_drift():
+    rows = [(s, "wait", s, 1, 0) for s in range(300)]
+    rows += [(s, "go", max(s - 1, 0), 0.75, 0) for s in range(300)]
+    rows += [(s, "go", s + 1 if s < 299 else "end", 0.25, 0) for s in range(300)]
+    assert gr.solve(episodic(*rows)).policy[:300].all()
+
+
+def test_a_quicker_policy_adds_its_loss_to_that_of_the_states_before_it():
+    """From A, one slightly worse step may lead to B, whose quicker way is slightly worse too."""
+    loss = 1e-11
+    rows = [("A", "go", "B", 0.9, -loss), ("A", "go", "pit", 0.1, -loss)]
+    rows += [("A", "best", "B", 0.9, 0), ("A", "best", "pit", 0.1, 0)]
+    rows += [("B", "best", "C", 1, 0), ("B", "go", "end", 1, 1 - loss), ("C", "go", "end", 1, 1)]
+    rows += [("pit", "go", "pit", 1, 0), ("pit", "best", "pit", 1, -1)]
+    mdp = episodic(*rows)
+    model, v = Model.of(mdp), gr.solve(mdp, exact=True).v.astype(float)
+    tight = np.arange(7) != 6
+    slow = Answer(v, model.backup(v), np.array([0, 3, 4, 5]), tight, 1.01 * loss)
+    quick = quickest(model, slow, np.ones(5, dtype=bool), None)
+    assert quick.policy.tolist() == [0, 2, 4, 5]
+    assert quick.bound >= 1.9 * loss
+
+
+@pytest.mark.filterwarnings("error")
+@every_solver
+def test_a_vanishing_chance_to_end_raises_no_warning(solver):
+    mdp = episodic(("A", "go", "A", 1, 1e9), ("A", "go", "end", 1e-300, 1e9), gamma=0.5)
+    assert solver(mdp).v[0] == pytest.approx(2e9)

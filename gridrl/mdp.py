@@ -13,7 +13,7 @@ from gridrl.errors import GridrlError, ModelError, TooLargeError
 from gridrl.layout import Layout
 from gridrl.outcomes import Outcomes, expected_rewards
 from gridrl.sources import read_arrays, read_gymnasium, read_rows
-from gridrl.validation import absorbing, action_mask, checked, terminal_mask
+from gridrl.validation import absorbing, action_mask, checked, terminal_mask, well_formed
 
 MAX_DENSE_ENTRIES = 100_000_000
 """The largest S·A·S for which `MDP.P` is built."""
@@ -86,7 +86,7 @@ class MDP:
         `terminal` holds indices, and `states` and `actions` give labels in order. `start` is as
         in `from_transitions`.
         """
-        mdp = MDP.__new__(MDP)
+        mdp, outcomes = MDP.__new__(MDP), well_formed(outcomes)
         for name, given, size in zip(
             ("states", "actions"), (states, actions), outcomes.shape, strict=True
         ):

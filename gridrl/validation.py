@@ -12,6 +12,25 @@ from gridrl.errors import ModelError
 from gridrl.outcomes import Outcomes
 
 
+def well_formed(table: Outcomes) -> Outcomes:
+    """A table that may have been put together by hand, with the types that compiled loops trust."""
+    (S, A), indptr, target = table.shape, np.asarray(table.indptr), np.asarray(table.next_state)
+    numbers = {
+        name: floats(column, name, ModelError)
+        for name in ("probability", "reward", "noise")
+        if (column := getattr(table, name)) is not None
+    }
+    if any(column.shape != (target.size,) for column in (target, *numbers.values())):
+        raise ModelError("the columns of a table of outcomes must be flat and equally long")
+    ends = indptr.shape == (S * A + 1,) and indptr[0] == 0 and indptr[-1] == len(target)
+    if not ends or indptr.dtype.kind not in "iu" or (indptr[1:] < indptr[:-1]).any():
+        raise ModelError(f"indptr must be {S * A + 1} integers that rise from 0 to {len(target)}")
+    if len(target) and not (target.dtype.kind in "iu" and 0 <= target.min() <= target.max() < S):
+        raise ModelError(f"each next_state must be an index from 0 to {S - 1}")
+    indptr, target = (np.ascontiguousarray(index, np.int32) for index in (indptr, target))
+    return Outcomes((S, A), indptr, target, **numbers)
+
+
 def checked(outcomes: Outcomes, live: Mask, place: Callable[[int, int], str]) -> Outcomes:
     """The outcomes, once valid, without those of probability 0 and with rows that sum to 1."""
     p, noise = outcomes.probability, outcomes.noise

@@ -257,3 +257,19 @@ def test_building_small_models_loads_numpy_alone():
 def test_a_lone_label_may_stand_for_the_list_of_terminal_states():
     mdp = gr.MDP.from_transitions([(0, "go", 1, 1, 5)], 1, terminal=1)
     assert mdp.terminal.tolist() == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("indptr", "next_state", "message"),
+    [
+        ([0, 1, 2], [1, 2], "index from 0 to 1"),
+        ([0, 1, 2], [1, -1], "index from 0 to 1"),
+        ([0, 1, 2], [1, 0.5], "index from 0 to 1"),
+        ([0, 3, 2], [1, 0], "rise from 0 to 2"),
+        ([0, 2], [1, 0], "3 integers"),
+        ([0, 1, 3], [1, 0, 0], "equally long"),
+    ],
+)
+def test_a_malformed_table_of_outcomes_is_refused(indptr, next_state, message):
+    with pytest.raises(gr.ModelError, match=message):
+        gr.MDP.from_outcomes(gr.Outcomes((2, 1), indptr, next_state, [1, 1], [0, 1]), 0.9)

@@ -25,8 +25,8 @@ def playable(mdp: MDP) -> Mask:
 
 
 def unsigned(index: Ints) -> Ints:
-    """The indices as a type that compiled loops need not check for a sign; a view of int32."""
-    return index.astype(np.int32, copy=False).view(np.uint32)
+    """The same int32 indices, as a type that compiled loops need not check for a sign."""
+    return index.view(np.uint32)
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,12 +5,13 @@
 # [tool.uv.sources]
 # gridrl = { path = "../..", editable = true }
 # ///
-"""Time each learner beside its fastest peer: `uv run tests/benchmarks/learners.py [WORD ...]`.
+"""Time each learner beside a peer: `uv run tests/benchmarks/learners.py [WORD ...]`.
 
 Times are for a million steps on FrozenLake 8×8 at γ = 0.99, with α = 0.1 and with ε falling from 1
 to 0.1. Words choose the rows whose names contain one. It needs a system that can fork.
 
-MushroomRL has SARSA(λ), but pins a numpy too old to share an environment with gridrl.
+msdm and MushroomRL, both plain Python, are left out: they need PyTorch, and MushroomRL pins a numpy
+too old to share an environment with gridrl.
 """
 
 import inspect
@@ -74,7 +75,7 @@ def table_rl(name, tables, mdp, steps=10_000):
     return learn
 
 
-# Each learner's episodes, and its fastest peer.
+# Each learner's episodes, and the faster of the peers that have it.
 LEARNERS = {
     "q_learning": (200_000, partial(mdplib, "QLearning")),
     "sarsa": (200_000, partial(mdplib, "SARSA")),

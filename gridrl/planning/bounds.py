@@ -12,9 +12,10 @@ import numpy as np
 
 from gridrl.arrays import EPS, Floats, Ints
 from gridrl.outcomes import reduce_runs
+from gridrl.planning.answer import Answer
 from gridrl.planning.howard import Looping, improve
 from gridrl.planning.linear import Inaccurate, Systems
-from gridrl.planning.model import Answer, Model
+from gridrl.planning.model import Model
 from gridrl.planning.sweep import UNDERFLOW, Look, discount_error, look, sweep
 
 RELATIVE_TOLERANCE = 1e-10

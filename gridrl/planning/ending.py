@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from gridrl.arrays import EPS, Ints, Mask
+from gridrl.planning.answer import Answer
 from gridrl.planning.bounds import RELATIVE_TOLERANCE, Gauge
 from gridrl.planning.graph import doomed, heading, search_back
 from gridrl.planning.linear import DENSE_STATES, Inaccurate
-from gridrl.planning.model import Answer, Model
+from gridrl.planning.model import Model
 from gridrl.planning.optimise import optimise, polish, trusted
 from gridrl.planning.sweep import look
 

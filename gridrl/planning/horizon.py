@@ -6,8 +6,9 @@ import numpy as np
 
 from gridrl.arrays import Ints, Numbers
 from gridrl.errors import TooLargeError
+from gridrl.planning.answer import Answer
 from gridrl.planning.linear import Inaccurate
-from gridrl.planning.model import Answer, Model
+from gridrl.planning.model import Model
 from gridrl.planning.sweep import UNDERFLOW, backup_error, backups, discount_error, sweep
 
 MAX_HORIZON = 1_000_000

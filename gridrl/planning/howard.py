@@ -3,9 +3,10 @@
 import numpy as np
 
 from gridrl.arrays import EPS, Floats, Ints, Mask
+from gridrl.planning.answer import Answer
 from gridrl.planning.graph import heading, unending
 from gridrl.planning.linear import Inaccurate, Systems
-from gridrl.planning.model import Answer, Model
+from gridrl.planning.model import Model
 from gridrl.planning.sweep import Look, look
 
 _REFINEMENTS = 6

@@ -60,15 +60,16 @@ class Model:
     def of(cls, mdp: MDP) -> "Model":
         """The MDP's playable pairs, in order. The outcomes are shared, not copied."""
         table, (S, A) = mdp.outcomes, mdp.outcomes.shape
-        pairs = playable(mdp).ravel().nonzero()[0]
-        if mdp.allowed.all():
-            first = offsets(A * ~mdp.terminal)
+        live: Mask | slice = playable(mdp).ravel()
+        if not mdp.allowed.all():
+            choices = np.count_nonzero(mdp.allowed, axis=1) * ~mdp.terminal
         else:
-            first = pairs.searchsorted(A * np.arange(S + 1)).astype(np.int32)
-        live = _as_slice(pairs)
+            choices = A * ~mdp.terminal
+            if isinstance(states := _as_slice(choices.nonzero()[0]), slice):
+                live = slice(A * states.start, A * states.stop)
         return cls(
-            first,
-            np.concatenate([table.indptr[live], table.indptr[-1:]]),
+            offsets(choices),
+            np.concatenate([table.indptr[:-1][live], table.indptr[-1:]]),
             table.next_state,
             table.probability,
             mdp.R.ravel()[live],
@@ -258,29 +259,6 @@ class Model:
             return replace(mixed, indptr=indptr, target=target, probability=merged)
         probability = model.probability * weight.repeat(model.counts)
         return replace(mixed, probability=probability, dense=False)
-
-
-@dataclass(frozen=True, eq=False)
-class Answer:
-    """A model's optimum.
-
-    Attributes:
-        v: Each state's value, with 0 in place of −inf.
-        q: Each pair's backup of `v`.
-        policy: A policy that attains `v` to within `bound`.
-        tight: Marks the pairs that may be optimal.
-        bound: The most by which `v` may be wrong.
-        iterations: The passes made over all pairs.
-        lost: Marks the states worth −inf, if there may be any.
-    """
-
-    v: Numbers
-    q: Numbers
-    policy: Ints
-    tight: Mask
-    bound: float
-    iterations: int = 0
-    lost: Mask | None = None
 
 
 def _as_slice(index: Ints) -> Ints | slice:

@@ -7,10 +7,11 @@ import numpy as np
 
 from gridrl.arrays import EPS, Ints
 from gridrl.planning import mixing, ordered
+from gridrl.planning.answer import Answer
 from gridrl.planning.bounds import Gauge, by_counting, by_residual, by_solving
 from gridrl.planning.howard import first_policy, improve, improve_exactly
 from gridrl.planning.linear import Inaccurate, Systems
-from gridrl.planning.model import Answer, Model
+from gridrl.planning.model import Model
 from gridrl.planning.shape import mixes
 from gridrl.planning.sweep import look
 

@@ -11,9 +11,10 @@ import numpy as np
 
 from gridrl.arrays import EPS, Floats, Ints
 from gridrl.jit import choose
+from gridrl.planning.answer import Answer
 from gridrl.planning.howard import first_policy, improve
 from gridrl.planning.linear import Inaccurate, Systems
-from gridrl.planning.model import Answer, Model, unsigned
+from gridrl.planning.model import Model, unsigned
 from gridrl.planning.sweep import UNDERFLOW, backup_error, look
 
 _TOLLS = (1e-5, 1e-9, 1e-12, 1e-14)

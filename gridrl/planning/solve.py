@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 from gridrl.arrays import Floats, Ints, Mask, Numbers, count, number
 from gridrl.errors import ConvergenceError, GridrlError, TooLargeError
 from gridrl.mdp import MDP
+from gridrl.planning.answer import Answer
 from gridrl.planning.exact import check_digits, distributions, exact_model, fractions
 from gridrl.planning.horizon import induct
 from gridrl.planning.linear import Inaccurate
-from gridrl.planning.model import Answer, Model, playable
+from gridrl.planning.model import Model, playable
 from gridrl.planning.optimise import optimise, trusted
 from gridrl.planning.results import Evaluation, Solution
 from gridrl.planning.sweep import backups

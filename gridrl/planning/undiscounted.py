@@ -14,12 +14,13 @@ import numpy as np
 
 from gridrl.arrays import first
 from gridrl.errors import LoopError
+from gridrl.planning.answer import Answer
 from gridrl.planning.bounds import Gauge
 from gridrl.planning.cycles import STOP, loop_that_does_not_lose, with_stops
 from gridrl.planning.ending import quickest, stopping_least
 from gridrl.planning.graph import doomed, heading, loops
 from gridrl.planning.linear import DENSE_STATES, Inaccurate
-from gridrl.planning.model import Answer, Model
+from gridrl.planning.model import Model
 from gridrl.planning.optimise import optimise, polish, trusted
 from gridrl.planning.plateaus import bracket
 from gridrl.planning.sweep import backups

@@ -105,7 +105,7 @@ MODELS = {
     "queue, γ 0.999": lambda: queue(30_000),
     "savings, γ 0.95": lambda: savings(1500),
     "inventory, γ 0.95": lambda: inventory(1000),
-    "dense random, γ 0.99": lambda: gr.problems.random_mdp(1500, 5, gamma=0.99),
+    "dense random, γ 0.99": lambda: gr.problems.random_mdp(1500, 5, successors=1500, gamma=0.99),
     "car rental, γ 0.9": gr.problems.car_rental,
     "small grid, γ 0.99": lambda: gr.Gridworld(rooms(30), slip=0.2, gamma=0.99),
     "FrozenLake 8×8, γ 0.99": lambda: gr.problems.frozen_lake(size=8, gamma=0.99),

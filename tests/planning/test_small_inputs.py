@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 import gridrl as gr
+from gridrl.planning.answer import Answer
 from gridrl.planning.ending import quickest
-from gridrl.planning.model import Answer, Model
+from gridrl.planning.model import Model
 
 SOLVERS = [
     gr.solve,

@@ -1,8 +1,8 @@
 """Value iteration for models that mix quickly.
 
 In such a model a few sweeps leave an error that is nearly the same in every state. That part
-would fade only as γ does, so it is estimated and removed at each sweep. Most sweeps look only at a
-shortlist of the pairs that lately came near to being best.
+would fade only as γ does, so it is estimated and removed every few sweeps. Most sweeps look only at
+a shortlist of the pairs that lately came near to being best.
 """
 
 import numpy as np

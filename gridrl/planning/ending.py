@@ -1,5 +1,6 @@
 """Among the optimal policies at γ = 1, choose one that ends the episode, and soon."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -24,7 +25,7 @@ def stopping_least(model: Model, answer: Answer, stops: Mask, tol: float | None)
     may_stop = (search_back(model, stopping, taken).depth >= 0)[model.owner]
     if not (answer.tight & may_stop & ~taken).any():
         return answer
-    try:
+    with suppress(Inaccurate):
         if not model.exact:
             sharp = trusted(model, polish(model, Gauge(model, None), answer.policy), None)
             answer = sharp if sharp.bound < answer.bound else answer
@@ -37,11 +38,9 @@ def stopping_least(model: Model, answer: Answer, stops: Mask, tol: float | None)
             loss = float((answer.v - worth.v).max()) * (1 + 4 * EPS) + worth.bound
         if adopted := _adopting(answer, policy, loss, tol):
             return adopted
-        raise Inaccurate
-    except Inaccurate:
-        if len(model.open) <= DENSE_STATES:  # Fractions will settle it.
-            raise
-        return answer
+    if len(model.open) <= DENSE_STATES:
+        raise Inaccurate  # Fractions will settle it.
+    return answer
 
 
 def quickest(model: Model, answer: Answer, finite: Mask, tol: float | None) -> Answer:

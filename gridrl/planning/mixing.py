@@ -30,11 +30,12 @@ def approach(model: Model, gauge: Gauge) -> tuple[Floats, Ints, Look, int]:
     hopeful = False
     while True:
         # The look that proves the bound costs no more than a sweep, if pairs have many outcomes.
-        if ahead := look(model, v) if hopeful and len(model.target) > 8 * len(q) else None:
+        if hopeful and len(model.target) > 8 * len(q):
+            ahead = look(model, v)
             q, policy, new = ahead.q, model.best(ahead.q), v.copy()
             new[model.live] = q[policy]
         else:
-            new, policy = sweep(model, v, q=q)
+            ahead, (new, policy) = None, sweep(model, v, q=q)
         step = (new - v)[model.live]
         low, high = float(step.min()), float(step.max())
         changes.append(change := max(high, -low))
@@ -61,7 +62,7 @@ def _settle(model: Model, gauge: Gauge, v: Floats, enough: float) -> Floats:
         level, spread = step.sum() / len(step), step.max() - step.min()
         if leak := 1 - model.gamma * (1 - (model.ending[policy].mean() if ends else 0)):
             new[live] += level * (1 / leak - 1)
-        if k & (k - 1) == 0:
+        if k & (k - 1) == 0:  # The allowance moves little, so steps 0, 1, 2, 4, ... update it.
             allowance = gauge.allowance(new)
         if not spread > max(enough, allowance):
             return new
